@@ -1,0 +1,41 @@
+# One makefile for the whole tree. Each folder's local.mk lists its own files.
+ACLOCAL_AMFLAGS = -I build-aux/m4
+
+AM_CPPFLAGS = -I$(srcdir)/src -D_GNU_SOURCE -include config.h
+# Fused multiply-adds would make the bytes depend on the CPU and the compiler.
+AM_CFLAGS = -std=c17 -ffp-contract=off -fno-math-errno -fvisibility=hidden -pthread \
+	-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
+	$(LIBRARY_CFLAGS) $(SERVER_CFLAGS)
+
+core_sources =
+kernel_sources =
+server_sources =
+EXTRA_DIST =
+CLEANFILES =
+
+include src/base/local.mk
+include src/geometry/local.mk
+include src/generators/local.mk
+include src/layout/local.mk
+include src/request/local.mk
+include src/formats/local.mk
+include src/pipeline/local.mk
+include src/server/local.mk
+include src/cli/local.mk
+
+# The program and the tests link these uninstalled archives, to reach their internals.
+noinst_LTLIBRARIES = libcore.la libserver.la
+libcore_la_SOURCES = $(core_sources) $(kernel_sources)
+libcore_la_LIBADD = $(LIBRARY_LIBS) -lm
+libserver_la_SOURCES = $(server_sources)
+libserver_la_LIBADD = $(SERVER_LIBS)
+
+# The second build of every kernel: see src/base/simd.h.
+if X86_64
+noinst_LTLIBRARIES += libavx2.la
+libavx2_la_SOURCES = $(kernel_sources)
+libavx2_la_CFLAGS = $(AM_CFLAGS) -DMM_KERNEL_AVX2 -mavx2 -mf16c
+libcore_la_LIBADD += libavx2.la
+endif
+
+include tests/local.mk

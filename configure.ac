@@ -1,0 +1,23 @@
+AC_PREREQ([2.69])
+AC_INIT([meshmill], [0.1.0])
+AC_CONFIG_SRCDIR([src/pipeline/mesh.c])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_MACRO_DIRS([build-aux/m4])
+AC_CONFIG_HEADERS([config.h])
+AM_INIT_AUTOMAKE([1.16 foreign subdir-objects tar-ustar -Wall])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC
+AM_PROG_AR
+LT_INIT([disable-static])
+AC_SYS_LARGEFILE
+AC_C_BIGENDIAN([AC_MSG_ERROR([meshmill writes its buffers as they lie in memory, and needs a little-endian CPU])])
+AM_CONDITIONAL([X86_64], [test "$host_cpu" = x86_64])
+
+PKG_CHECK_MODULES([LIBRARY], [jansson >= 2.13 libxxhash >= 0.8])
+PKG_CHECK_MODULES([SERVER], [libmicrohttpd >= 0.9.75 libuv >= 1.43])
+PKG_CHECK_MODULES([CHECK], [check >= 0.15], [have_check=yes], [have_check=no])
+AM_CONDITIONAL([HAVE_CHECK], [test "$have_check" = yes])
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT

@@ -1,0 +1,12 @@
+core_sources += \
+	%D%/clock.h \
+	%D%/error.c %D%/error.h \
+	%D%/json_writer.c %D%/json_writer.h \
+	%D%/memory.c %D%/memory.h \
+	%D%/number.c %D%/number.h \
+	%D%/param.h \
+	%D%/simd.c %D%/simd.h \
+	%D%/size.h \
+	%D%/text.c %D%/text.h \
+	%D%/wide.h \
+	%D%/work.c %D%/work.h

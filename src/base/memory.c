@@ -1,0 +1,169 @@
+#include "base/memory.h"
+
+#include "base/number.h"
+#include "base/size.h"
+
+#include <stdalign.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct mm_allocation {
+    alignas(max_align_t) struct mm_allocation *next;
+    struct mm_allocation **link;
+    size_t size; /* with this header */
+};
+
+bool mm_budget_take(struct mm_budget *budget, size_t size)
+{
+    size_t used = atomic_load(&budget->used);
+    do {
+        if (size > budget->limit - used)
+            return false;
+    } while (!atomic_compare_exchange_weak(&budget->used, &used, used + size));
+    return true;
+}
+
+void mm_budget_give(struct mm_budget *budget, size_t size)
+{
+    atomic_fetch_sub(&budget->used, size);
+}
+
+void mm_memory_init(struct mm_memory *memory, struct mm_budget *budget)
+{
+    *memory = (struct mm_memory){.budget = budget, .lock = PTHREAD_MUTEX_INITIALIZER};
+}
+
+void mm_memory_release(struct mm_memory *memory)
+{
+    for (struct mm_allocation *next, *at = memory->allocations; at; at = next) {
+        next = at->next;
+        free(at);
+    }
+    if (memory->budget)
+        mm_budget_give(memory->budget, memory->reserved);
+    pthread_mutex_destroy(&memory->lock);
+}
+
+/* The helpers from here to resize() run under the lock. */
+static bool cover(struct mm_memory *memory, uint64_t total, struct mm_error *err)
+{
+    size_t limit = memory->budget ? memory->budget->limit : SIZE_MAX / 2;
+    if (total > limit)
+        return mm_fail(
+            err, MM_ERR_MEMORY_LIMIT, NULL,
+            "this request needs at least %s of memory, over the limit of %s (--max-memory)",
+            mm_size_text(total).text, mm_size_text(limit).text);
+    memory->wanted = MM_MAX(memory->wanted, (size_t)total);
+    if (total <= memory->reserved)
+        return true;
+    if (memory->budget && !mm_budget_take(memory->budget, (size_t)total - memory->reserved))
+        return mm_fail(
+            err, MM_ERR_MEMORY_BUSY, NULL,
+            "this request needs at least %s of memory, which other requests hold; try again",
+            mm_size_text(total).text);
+    memory->reserved = (size_t)total;
+    return true;
+}
+
+static void return_surplus(struct mm_memory *memory)
+{
+    size_t kept = MM_MAX(memory->held, memory->floor);
+    if (memory->budget && memory->reserved > kept)
+        mm_budget_give(memory->budget, memory->reserved - kept);
+    memory->reserved = kept;
+}
+
+static void attach(struct mm_memory *memory, struct mm_allocation *allocation)
+{
+    allocation->next = memory->allocations;
+    allocation->link = &memory->allocations;
+    if (allocation->next)
+        allocation->next->link = &allocation->next;
+    memory->allocations = allocation;
+    memory->held += allocation->size;
+}
+
+static void detach(struct mm_memory *memory, struct mm_allocation *allocation)
+{
+    *allocation->link = allocation->next;
+    if (allocation->next)
+        allocation->next->link = allocation->link;
+    memory->held -= allocation->size;
+}
+
+static void *resize(struct mm_memory *memory, struct mm_allocation *old, uint64_t size, bool zeroed,
+                    struct mm_error *err)
+{
+    if (!cover(memory, mm_size_add(memory->held - (old ? old->size : 0), size), err))
+        return NULL;
+    if (old)
+        detach(memory, old);
+    struct mm_allocation *made = zeroed ? calloc(1, (size_t)size) : realloc(old, (size_t)size);
+    if (!made) {
+        if (old)
+            attach(memory, old);
+        return_surplus(memory);
+        mm_error_set(err, MM_ERR_OUT_OF_MEMORY, NULL, "the system could not provide %s of memory",
+                     mm_size_text(size).text);
+        return NULL;
+    }
+    made->size = (size_t)size;
+    attach(memory, made);
+    return made + 1;
+}
+
+static void *allocate(struct mm_memory *memory, void *old, uint64_t size, bool zeroed,
+                      struct mm_error *err)
+{
+    pthread_mutex_lock(&memory->lock);
+    void *block = resize(memory, old ? (struct mm_allocation *)old - 1 : NULL,
+                         mm_size_add(size, sizeof(struct mm_allocation)), zeroed, err);
+    pthread_mutex_unlock(&memory->lock);
+    return block;
+}
+
+bool mm_memory_reserve(struct mm_memory *memory, uint64_t size, struct mm_error *err)
+{
+    pthread_mutex_lock(&memory->lock);
+    bool covered = cover(memory, mm_size_add(memory->held, size), err);
+    if (covered) {
+        memory->floor = size ? memory->held + (size_t)size : 0;
+        return_surplus(memory);
+    }
+    pthread_mutex_unlock(&memory->lock);
+    return covered;
+}
+
+void *mm_alloc(struct mm_memory *memory, uint64_t count, size_t size, struct mm_error *err)
+{
+    return allocate(memory, NULL, mm_size_mul(count, size), false, err);
+}
+
+void *mm_zalloc(struct mm_memory *memory, uint64_t count, size_t size, struct mm_error *err)
+{
+    return allocate(memory, NULL, mm_size_mul(count, size), true, err);
+}
+
+void *mm_grow(struct mm_memory *memory, void *array, size_t *capacity, uint64_t needed, size_t size,
+              struct mm_error *err)
+{
+    if (array && needed <= *capacity)
+        return array;
+    uint64_t count = MM_MAX(needed, *capacity + *capacity / 2 + 16);
+    void *grown = allocate(memory, array, mm_size_mul(count, size), false, err);
+    if (grown)
+        *capacity = (size_t)count;
+    return grown;
+}
+
+void mm_free(struct mm_memory *memory, void *block)
+{
+    if (!block)
+        return;
+    struct mm_allocation *allocation = (struct mm_allocation *)block - 1;
+    pthread_mutex_lock(&memory->lock);
+    detach(memory, allocation);
+    free(allocation);
+    return_surplus(memory);
+    pthread_mutex_unlock(&memory->lock);
+}

@@ -1,0 +1,53 @@
+/* Memory that belongs to one request and counts against a budget shared by all of them. */
+#ifndef MM_BASE_MEMORY_H
+#define MM_BASE_MEMORY_H
+
+#include "base/error.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdint.h>
+
+struct mm_budget {
+    size_t limit;
+    atomic_size_t used;
+};
+
+/* Never waits: waiting while holding memory deadlocks. */
+bool mm_budget_take(struct mm_budget *budget, size_t size);
+void mm_budget_give(struct mm_budget *budget, size_t size);
+
+/* Owns every block allocated from it, so error paths have nothing to free. Thread-safe. */
+struct mm_memory {
+    struct mm_budget *budget; /* NULL for no limit */
+    pthread_mutex_t lock;
+    struct mm_allocation *allocations;
+    size_t held;     /* in blocks */
+    size_t reserved; /* taken from the budget: the greater of `held` and `floor` */
+    size_t floor;
+    size_t wanted; /* the most it has held or been refused */
+};
+
+void mm_memory_init(struct mm_memory *memory, struct mm_budget *budget);
+
+/* Frees every block and returns the reservation. Initialise again before reuse. */
+void mm_memory_release(struct mm_memory *memory);
+
+/* Sets `size` bytes aside beyond what is held now, so that a stage that cannot fit fails before it
+ * starts. Reserving 0 gives back what was set aside and not used. */
+bool mm_memory_reserve(struct mm_memory *memory, uint64_t size, struct mm_error *err);
+
+/* `count` items of `size` bytes, aligned like malloc's, or NULL with *err set: MEMORY_LIMIT if the
+ * request could never fit, MEMORY_BUSY if others hold the budget now, else OUT_OF_MEMORY. */
+void *mm_alloc(struct mm_memory *memory, uint64_t count, size_t size, struct mm_error *err);
+void *mm_zalloc(struct mm_memory *memory, uint64_t count, size_t size, struct mm_error *err);
+
+/* Returns `array` (which may be NULL) with room for at least `needed` items, moved if need be.
+ * On failure returns NULL and leaves the array and *capacity as they were. */
+void *mm_grow(struct mm_memory *memory, void *array, size_t *capacity, uint64_t needed, size_t size,
+              struct mm_error *err);
+
+/* Gives a block back early. Accepts NULL. */
+void mm_free(struct mm_memory *memory, void *block);
+
+#endif

@@ -1,0 +1,218 @@
+#include "base/number.h"
+
+#include "base/size.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* The powers of ten that a double holds exactly. */
+static const double powers_of_ten[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                       1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
+                                       1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
+
+static bool is_digit(char c)
+{
+    return c >= '0' && c <= '9';
+}
+
+/* Prints digits / 10^places. */
+static size_t print_fixed(char *out, uint64_t digits, size_t places)
+{
+    char reversed[MM_NUMBER_SIZE];
+    size_t count = 0;
+    do {
+        reversed[count++] = (char)('0' + digits % 10);
+        digits /= 10;
+    } while (digits || count <= places);
+    size_t length = 0;
+    while (count) {
+        if (count == places)
+            out[length++] = '.';
+        out[length++] = reversed[--count];
+    }
+    out[length] = '\0';
+    return length;
+}
+
+size_t mm_print_uint(char *out, uint64_t value)
+{
+    return print_fixed(out, value, 0);
+}
+
+size_t mm_print_int(char *out, int64_t value)
+{
+    if (value >= 0)
+        return print_fixed(out, (uint64_t)value, 0);
+    *out = '-';
+    return 1 + print_fixed(out + 1, 0 - (uint64_t)value, 0);
+}
+
+static bool reads_back(double read, double value, bool single)
+{
+    return single ? read < 0x1.ffffffp127 && (float)read == (float)value : read == value;
+}
+
+/* printf's digits in `precision` + 1 places, without its locale's point or its exponent's padding.
+ */
+static size_t print_scientific(char *out, double value, int precision)
+{
+    char printed[2 * MM_NUMBER_SIZE];
+    snprintf(printed, sizeof printed, "%.*e", precision, value);
+    const char *exponent = strrchr(printed, 'e');
+    size_t length = 0;
+    out[length++] = printed[0];
+    if (precision) {
+        out[length++] = '.';
+        memcpy(out + length, exponent - precision, (size_t)precision);
+        length += (size_t)precision;
+    }
+    long power = strtol(exponent + 1, NULL, 10);
+    if (power) {
+        out[length++] = 'e';
+        return length + mm_print_int(out + length, power);
+    }
+    out[length] = '\0';
+    return length;
+}
+
+static size_t print_magnitude(char *out, double value, bool single)
+{
+    /* Digits and power are both exact, so their quotient is what a reader of the text computes. */
+    int precision = 0;
+    if (value >= 1e-6 || value == 0) {
+        for (size_t places = 0; places < MM_COUNT_OF(powers_of_ten); places++) {
+            double scaled = value * powers_of_ten[places];
+            if (scaled >= 0x1p53)
+                break;
+            int64_t digits = (int64_t)scaled;
+            digits += scaled - (double)digits >= 0.5;
+            if (reads_back((double)digits / powers_of_ten[places], value, single))
+                return print_fixed(out, (uint64_t)digits, places);
+            precision = 15;
+        }
+    }
+    for (;; precision++) {
+        size_t length = print_scientific(out, value, precision);
+        double read;
+        if (precision == 16 ||
+            (mm_parse_number(out, length, &read) && reads_back(read, value, single)))
+            return length;
+    }
+}
+
+static size_t print_real(char *out, double value, bool single)
+{
+    size_t sign = value < 0;
+    *out = '-';
+    return sign + print_magnitude(out + sign, fabs(value), single);
+}
+
+size_t mm_print_float(char *out, float value)
+{
+    return print_real(out, (double)value, true);
+}
+
+size_t mm_print_double(char *out, double value)
+{
+    return print_real(out, value, false);
+}
+
+static const char *skip_sign(const char *at, const char *end, bool *negative)
+{
+    *negative = at < end && *at == '-';
+    return at + (at < end && (*at == '-' || *at == '+'));
+}
+
+static bool parse_exponent(const char *at, const char *end, int64_t *exponent)
+{
+    *exponent = 0;
+    if (at == end)
+        return true;
+    if (*at != 'e' && *at != 'E')
+        return false;
+    bool negative;
+    at = skip_sign(at + 1, end, &negative);
+    if (at == end)
+        return false;
+    for (; at < end; at++) {
+        if (!is_digit(*at))
+            return false;
+        *exponent = MM_MIN(*exponent * 10 + (*at - '0'), INT32_MAX);
+    }
+    if (negative)
+        *exponent = -*exponent;
+    return true;
+}
+
+/* No rounding of a double depends on more digits than this. */
+enum { MOST_DIGITS = 768 };
+
+/* digits * 10^exponent. Written with no point, the text means the same to strtod in any locale. */
+static double scale_digits(char *digits, size_t count, int64_t exponent)
+{
+    if (count <= 15 && exponent >= -22 && exponent <= 22) {
+        double whole = 0;
+        for (size_t i = 0; i < count; i++)
+            whole = whole * 10 + (digits[i] - '0');
+        return exponent < 0 ? whole / powers_of_ten[-exponent] : whole * powers_of_ten[exponent];
+    }
+    digits[count] = 'e';
+    mm_print_int(digits + count + 1, exponent);
+    return strtod(digits, NULL);
+}
+
+bool mm_parse_number(const char *text, size_t length, double *value)
+{
+    const char *end = text + length;
+    bool negative, past_point = false, any_digit = false;
+    const char *at = skip_sign(text, end, &negative);
+    char digits[MOST_DIGITS + 1 + MM_NUMBER_SIZE];
+    size_t count = 0;
+    int64_t shift = 0, exponent;
+    for (; at < end && (is_digit(*at) || (*at == '.' && !past_point)); at++) {
+        if (*at == '.') {
+            past_point = true;
+            continue;
+        }
+        any_digit = true;
+        shift -= past_point;
+        if (count == MOST_DIGITS)
+            shift++;
+        else if (count || *at != '0')
+            digits[count++] = *at;
+    }
+    if (!any_digit || !parse_exponent(at, end, &exponent))
+        return false;
+    double magnitude = count ? scale_digits(digits, count, exponent + shift) : 0;
+    *value = negative ? -magnitude : magnitude;
+    return isfinite(magnitude);
+}
+
+struct mm_short_text mm_number_text(double value)
+{
+    struct mm_short_text made = {"a value that is not finite"};
+    if (isfinite(value))
+        mm_print_double(made.text, value);
+    return made;
+}
+
+struct mm_short_text mm_size_text(uint64_t bytes)
+{
+    static const char *const units[] = {"KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
+    struct mm_short_text made;
+    unsigned long long exact = bytes;
+    if (bytes < 1024) {
+        snprintf(made.text, sizeof made.text, "%llu bytes", exact);
+        return made;
+    }
+    size_t unit = 0;
+    double scaled = (double)bytes / 1024;
+    for (; scaled >= 1024; unit++)
+        scaled /= 1024;
+    char amount[MM_NUMBER_SIZE];
+    mm_print_double(amount, floor(scaled * 10 + 0.5) / 10);
+    snprintf(made.text, sizeof made.text, "%.8s %s (%llu bytes)", amount, units[unit], exact);
+    return made;
+}

@@ -1,0 +1,90 @@
+/* Parameter tables. A parameter is declared once, in a row; parsing, validation, the cache key and
+ * the schemas all come from that row. A table ends with {0}.
+ *
+ *     {MM_REALS(struct box, size), .flags = MM_UNIFORM, MM_LENGTH, .preset = {1, 1, 1},
+ *      .usual = {0.1, 4}, .help = "Width, height and depth."},
+ */
+#ifndef MM_BASE_PARAM_H
+#define MM_BASE_PARAM_H
+
+#include <math.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* With the C type of the field that receives the value. */
+enum mm_param_type {
+    MM_PARAM_INT = 1, /* int32_t, or an array of `axes` of them */
+    MM_PARAM_REAL,    /* double, or an array of `axes` of them; never -0 */
+    MM_PARAM_BOOL,    /* bool */
+    MM_PARAM_CHOICE,  /* an enum or int: the position in `choices` */
+    MM_PARAM_LIST,    /* struct mm_list of what the row `item` describes; `min` and `max` bound its
+                         length */
+    MM_PARAM_OBJECT,  /* a struct described by the table `fields` */
+};
+
+enum mm_param_flags {
+    MM_REQUIRED = 1 << 0,
+    /* No preset: left out, every axis is unset, for the owner's settle() to derive or to leave. */
+    MM_OPTIONAL = 1 << 1,
+    /* One number stands for every axis: sizes, scales and radii, never points or directions. */
+    MM_UNIFORM = 1 << 2,
+    /* One number goes to the first axis and the others are unset, for settle() to derive. The
+     * preset is that one number. */
+    MM_SHORTHAND = 1 << 3,
+};
+
+#define MM_UNSET_INT INT32_MIN
+#define MM_UNSET_REAL ((double)NAN)
+
+enum { MM_MAX_AXES = 4 };
+
+struct mm_list {
+    const void *items;
+    size_t count;
+};
+
+struct mm_param {
+    const char *name; /* NULL in a list's item */
+    enum mm_param_type type;
+    size_t offset, size; /* of the field */
+    unsigned axes;       /* 0 for a single value */
+    unsigned flags;
+    double min, max;            /* inclusive, for every axis */
+    double preset[MM_MAX_AXES]; /* the default; a list's is empty */
+    double usual[2]; /* the range that a slider should span, if narrower than min to max */
+    const char *const *choices; /* ends with NULL */
+    const struct mm_param *item;
+    const struct mm_param *fields;
+    const char *unit; /* "metres", "degrees" or NULL */
+    const char *help;
+};
+
+#define MM_FIELD_SIZE(owner, field) sizeof(((owner *)0)->field)
+#define MM_FIELD(kind, owner, field)                                  \
+    .name = #field, .type = (kind), .offset = offsetof(owner, field), \
+    .size = MM_FIELD_SIZE(owner, field)
+
+#define MM_INT(owner, field) MM_FIELD(MM_PARAM_INT, owner, field)
+#define MM_INTS(owner, field) \
+    MM_INT(owner, field), .axes = MM_FIELD_SIZE(owner, field) / sizeof(int32_t)
+#define MM_REAL(owner, field) MM_FIELD(MM_PARAM_REAL, owner, field)
+#define MM_REALS(owner, field) \
+    MM_REAL(owner, field), .axes = MM_FIELD_SIZE(owner, field) / sizeof(double)
+#define MM_BOOL(owner, field) MM_FIELD(MM_PARAM_BOOL, owner, field)
+#define MM_CHOICE(owner, field, names) MM_FIELD(MM_PARAM_CHOICE, owner, field), .choices = (names)
+#define MM_LIST(owner, field, row) MM_FIELD(MM_PARAM_LIST, owner, field), .item = (row)
+
+/* Rows for the items of lists. */
+#define MM_ITEM_REALS(count) \
+    .type = MM_PARAM_REAL, .size = (count) * sizeof(double), .axes = (count)
+#define MM_ITEM_LIST(row) .type = MM_PARAM_LIST, .size = sizeof(struct mm_list), .item = (row)
+#define MM_ITEM_OBJECT(owner, table) \
+    .type = MM_PARAM_OBJECT, .size = sizeof(owner), .fields = (table)
+
+/* Ranges that mean the same in every table. */
+#define MM_LENGTH .min = 1e-6, .max = 1e9, .unit = "metres"
+#define MM_LENGTH_OR_ZERO .min = 0, .max = 1e9, .unit = "metres"
+#define MM_COORDINATE .min = -1e9, .max = 1e9, .unit = "metres"
+#define MM_CELLS .min = 1, .max = 16384
+
+#endif

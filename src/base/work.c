@@ -1,0 +1,129 @@
+#include "base/work.h"
+
+#include "base/clock.h"
+#include "base/size.h"
+
+struct mm_stage {
+    struct mm_stage *next;
+    mm_task *run;
+    void *state;
+    size_t count;
+    uint64_t items;
+};
+
+void mm_work_init(struct mm_work *work, struct mm_budget *budget)
+{
+    *work = (struct mm_work){.lock = PTHREAD_MUTEX_INITIALIZER, .insertion = &work->stages};
+    mm_memory_init(&work->memory, budget);
+}
+
+void mm_work_release(struct mm_work *work)
+{
+    mm_memory_release(&work->memory);
+    pthread_mutex_destroy(&work->lock);
+}
+
+bool mm_work_add(struct mm_work *work, mm_task *run, void *state, size_t count, uint64_t items,
+                 struct mm_error *err)
+{
+    if (!count)
+        return true;
+    struct mm_stage *stage = mm_alloc(&work->memory, 1, sizeof *stage, err);
+    if (!stage)
+        return false;
+    pthread_mutex_lock(&work->lock);
+    MM_ASSERT(!work->running || work->stages->count == 1);
+    *stage = (struct mm_stage){*work->insertion, run, state, count, items};
+    *work->insertion = stage;
+    work->insertion = &stage->next;
+    pthread_mutex_unlock(&work->lock);
+    return true;
+}
+
+void mm_work_cancel(struct mm_work *work)
+{
+    atomic_store(&work->cancelled, true);
+}
+
+bool mm_work_wanted(struct mm_work *work, struct mm_error *err)
+{
+    return !atomic_load_explicit(&work->cancelled, memory_order_relaxed) ||
+           mm_fail(err, MM_ERR_CANCELLED, NULL, "the request was cancelled");
+}
+
+static size_t ready_tasks(struct mm_work *work)
+{
+    if (!work->stages || work->error.code != MM_OK || atomic_load(&work->cancelled))
+        return 0;
+    return work->stages->count - work->claimed;
+}
+
+struct mm_work_status mm_work_status(struct mm_work *work)
+{
+    pthread_mutex_lock(&work->lock);
+    struct mm_work_status status = {.ready = ready_tasks(work)};
+    status.lengthy = status.ready && work->stages->items > MM_LENGTHY_ITEMS;
+    status.ended = !status.ready && !work->running;
+    pthread_mutex_unlock(&work->lock);
+    return status;
+}
+
+/* Runs the next task with the lock let go. Returns whether that ended its stage. */
+static bool run_task(struct mm_work *work)
+{
+    struct mm_stage *stage = work->stages;
+    size_t index = work->claimed++;
+    work->running++;
+    work->insertion = &stage->next;
+    pthread_mutex_unlock(&work->lock);
+    struct mm_error error;
+    error.code = MM_OK;
+    bool succeeded = stage->run(work, stage->state, index, &error);
+    MM_ASSERT(succeeded || error.code != MM_OK);
+    pthread_mutex_lock(&work->lock);
+    work->running--;
+
+    /* Tasks are claimed in order, so the lowest failure is the same on any number of threads. */
+    if (!succeeded && (work->error.code == MM_OK || index < work->failed_index)) {
+        work->error = error;
+        work->failed_index = index;
+    }
+    if (work->running || work->claimed < stage->count)
+        return false;
+    work->stages = stage->next;
+    work->insertion = &work->stages;
+    work->claimed = 0;
+    mm_free(&work->memory, stage);
+    return true;
+}
+
+static bool worth_sharing(const struct mm_stage *stage)
+{
+    return stage && stage->count > 1 && mm_size_mul(stage->count, stage->items) > MM_TASK_ITEMS;
+}
+
+void mm_work_run_slice(struct mm_work *work, bool lengthy_allowed)
+{
+    uint64_t deadline = mm_clock_now() + MM_MILLISECOND;
+    pthread_mutex_lock(&work->lock);
+    while (ready_tasks(work) && (lengthy_allowed || work->stages->items <= MM_LENGTHY_ITEMS)) {
+        if ((run_task(work) && worth_sharing(work->stages)) || mm_clock_now() >= deadline)
+            break;
+    }
+    pthread_mutex_unlock(&work->lock);
+}
+
+bool mm_work_result(struct mm_work *work, struct mm_error *err)
+{
+    if (work->error.code == MM_OK)
+        return mm_work_wanted(work, err);
+    *err = work->error;
+    return false;
+}
+
+bool mm_work_run_all(struct mm_work *work, struct mm_error *err)
+{
+    while (!mm_work_status(work).ended)
+        mm_work_run_slice(work, true);
+    return mm_work_result(work, err);
+}

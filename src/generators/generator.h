@@ -1,0 +1,31 @@
+/* A generator turns its options into a source. It knows nothing of layouts, files or HTTP. */
+#ifndef MM_GENERATORS_GENERATOR_H
+#define MM_GENERATORS_GENERATOR_H
+
+#include "base/param.h"
+#include "geometry/source.h"
+
+struct mm_generator {
+    const char *name;
+    const char *description;
+    unsigned revision; /* in every ETag: raise it whenever the same request's bytes change */
+    const struct mm_param *params;
+    size_t options_size;
+    const char *const
+        *examples; /* whole requests in JSON, ending with NULL; the first is the showpiece */
+
+    /* Runs as the request is read, before its key is made, so it must be quick: derives what was
+     * left unset, and refuses values that contradict each other. Settling twice changes nothing.
+     * May be NULL. */
+    bool (*settle)(void *options, struct mm_error *err);
+
+    /* Fills in *source, at once where that is quick, else by adding stages to `work`. Allocates
+     * from work->memory. `options` outlives the source. */
+    bool (*prepare)(const void *options, struct mm_source *source, struct mm_work *work,
+                    struct mm_error *err);
+};
+
+/* The registry, in the catalogue's order, ending with NULL. */
+extern const struct mm_generator *const mm_generators[];
+
+#endif

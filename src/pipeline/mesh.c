@@ -1,0 +1,33 @@
+#include "pipeline/mesh.h"
+
+#include "formats/format.h"
+
+static bool prepare_source(struct mm_work *work, void *state, size_t index, struct mm_error *err)
+{
+    struct mm_mesh *mesh = state;
+    (void)index;
+    return mesh->request->generator->prepare(mesh->request->options, &mesh->source, work, err);
+}
+
+static bool plan_output(struct mm_work *work, void *state, size_t index, struct mm_error *err)
+{
+    struct mm_mesh *mesh = state;
+    (void)index;
+    return mm_format_plan(mesh->request, &mesh->source, &mesh->output, work, err);
+}
+
+bool mm_mesh_start(struct mm_mesh *mesh, const struct mm_request *request, struct mm_budget *budget,
+                   uint64_t max_output, struct mm_error *err)
+{
+    mesh->request = request;
+    mesh->source = (struct mm_source){.limit = mm_format_limit(request, max_output)};
+    mesh->output = (struct mm_output){0};
+    mm_work_init(&mesh->work, budget);
+    return mm_work_add(&mesh->work, prepare_source, mesh, 1, 1, err) &&
+           mm_work_add(&mesh->work, plan_output, mesh, 1, 1, err);
+}
+
+void mm_mesh_release(struct mm_mesh *mesh)
+{
+    mm_work_release(&mesh->work);
+}

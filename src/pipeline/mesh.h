@@ -1,0 +1,23 @@
+/* One request on its way to bytes: generator, then source, then format. */
+#ifndef MM_PIPELINE_MESH_H
+#define MM_PIPELINE_MESH_H
+
+#include "formats/output.h"
+#include "request/request.h"
+
+struct mm_mesh {
+    const struct mm_request *request;
+    struct mm_work work;
+    struct mm_source source; /* valid once the work has succeeded, */
+    struct mm_output output; /* and so is this */
+};
+
+/* Describes the work; the caller runs mesh->work, and then reads mesh->output. The request must
+ * outlive the mesh, which must not move. Release the mesh whatever the result. `budget` may be
+ * NULL. */
+bool mm_mesh_start(struct mm_mesh *mesh, const struct mm_request *request, struct mm_budget *budget,
+                   uint64_t max_output, struct mm_error *err);
+
+void mm_mesh_release(struct mm_mesh *mesh);
+
+#endif

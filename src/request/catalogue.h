@@ -1,0 +1,21 @@
+/* The generators as clients see them: found by name, and described in JSON Schema. */
+#ifndef MM_REQUEST_CATALOGUE_H
+#define MM_REQUEST_CATALOGUE_H
+
+#include "generators/generator.h"
+
+/* Whatever the name's case or inner `_` and `-`. NULL, with the nearest name in *err, if unknown.
+ */
+const struct mm_generator *mm_catalogue_find(const char *name, size_t length, struct mm_error *err);
+
+/* {"generators": [entry], "ops": [entry]} */
+void mm_catalogue_write(struct mm_text *out);
+
+/* {name, description, schema, examples} */
+void mm_catalogue_write_entry(const struct mm_generator *generator, struct mm_text *out);
+
+/* Refuses a generator whose table reuses a common key or is otherwise unsound. The program checks
+ * the whole registry as it starts. */
+bool mm_catalogue_check(const struct mm_generator *generator, struct mm_error *err);
+
+#endif

@@ -1,0 +1,50 @@
+/* A request, read and validated: every default filled in, and one canonical spelling. */
+#ifndef MM_REQUEST_REQUEST_H
+#define MM_REQUEST_REQUEST_H
+
+#include "generators/generator.h"
+#include "layout/layout.h"
+#include "layout/space.h"
+
+enum mm_format { MM_FORMAT_GLB, MM_FORMAT_GLTF, MM_FORMAT_BIN, MM_FORMAT_JSON };
+
+extern const char *const mm_format_names[]; /* ends with NULL */
+
+/* Values of `buffer` besides a vertex buffer's number. */
+enum { MM_BUFFER_ALL = -1, MM_BUFFER_INDEX = -2 };
+
+struct mm_request {
+    const struct mm_generator *generator;
+    const void *options; /* the generator's, settled */
+
+    enum mm_format format;
+    struct mm_layout layout;
+    enum mm_index_format index_format;
+    enum mm_space space;
+    int buffer;
+    bool descriptor;
+
+    /* The GET twin below /v1/mesh/, percent-encoded, with the values that differ from their
+     * defaults in a fixed order: "plane.bin?resolution=64,32". Equal requests have equal keys, and
+     * reading a key gives the same request again. */
+    const char *key;
+    size_t key_length;
+    /* 128 bits over the key and the revision of everything that decides the bytes. */
+    uint64_t digest[2];
+};
+
+/* The readers take hostile input, from any thread. The request and all that it points to are
+ * allocated from `memory`; the input is only borrowed. NULL, with *err set, on failure. */
+
+/* A JSON object in UTF-8 or UTF-16, with or without a byte-order mark. */
+const struct mm_request *mm_request_from_json(const void *body, size_t length,
+                                              struct mm_memory *memory, struct mm_error *err);
+
+/* What follows /v1/mesh/ in a URL, still percent-encoded: "plane.glb?size=4,2". */
+const struct mm_request *mm_request_from_url(const char *target, size_t length,
+                                             struct mm_memory *memory, struct mm_error *err);
+
+/* Writes the request as a JSON object with every default filled in. */
+void mm_request_write(const struct mm_request *request, struct mm_text *out, const char *key);
+
+#endif

@@ -1,0 +1,53 @@
+/* Check tests that register themselves, so that none can be written and never run.
+ * A file is a suite: CK_RUN_SUITE=number_test ./unit-tests runs one, CK_RUN_CASE one test. */
+#ifndef TESTS_UNIT_H
+#define TESTS_UNIT_H
+
+#include <check.h>
+#include <stdint.h>
+
+void unit_register(const char *file, const TTest *test, int repeats);
+
+/* TEST_EACH(name, n) { ... } runs n times, with `_i` counting from 0. */
+#define TEST_EACH(name, repeats)                                   \
+    static void name##_body(int _i);                               \
+    START_TEST(name)                                               \
+    {                                                              \
+        name##_body(_i);                                           \
+    }                                                              \
+    END_TEST                                                       \
+    __attribute__((constructor)) static void name##_register(void) \
+    {                                                              \
+        unit_register(__FILE__, name, (int)(repeats));             \
+    }                                                              \
+    static void name##_body(int _i __attribute__((unused)))
+
+#define TEST(name) TEST_EACH(name, 1)
+
+/* Check writes to a file for every assertion that passes. In loops use this, which does not. */
+#define REQUIRE(condition, ...)        \
+    do {                               \
+        if (!(condition))              \
+            ck_abort_msg(__VA_ARGS__); \
+    } while (0)
+
+/* Seeded random numbers for property tests: Steele, Lea and Flood's SplitMix64. */
+static inline uint64_t random_next(uint64_t *state)
+{
+    uint64_t z = *state += 0x9E3779B97F4A7C15U;
+    z = (z ^ (z >> 30)) * 0xBF58476D1CE4E5B9U;
+    z = (z ^ (z >> 27)) * 0x94D049BB133111EBU;
+    return z ^ (z >> 31);
+}
+
+static inline uint32_t random_below(uint64_t *state, uint32_t bound)
+{
+    return (uint32_t)(random_next(state) % bound);
+}
+
+static inline double random_between(uint64_t *state, double low, double high)
+{
+    return low + (high - low) * ((double)(random_next(state) >> 11) * 0x1p-53);
+}
+
+#endif
