@@ -1,0 +1,133 @@
+// Starts the real program on a free port, and holds it to a clean exit.
+import assert from "node:assert/strict";
+import { spawn, spawnSync } from "node:child_process";
+import { once } from "node:events";
+import test from "node:test";
+import { fileURLToPath } from "node:url";
+import { Client } from "./client.js";
+
+export const program =
+  process.env.MESHMILL ?? fileURLToPath(new URL("../../../build/meshmill", import.meta.url));
+
+/** Only ends a hang: no test passes or fails by its speed. */
+const PATIENCE_MS = 120_000;
+const SANITIZER_REPORT = /Sanitizer|runtime error:/;
+
+const running = new Set();
+process.on("exit", () => running.forEach((child) => child.kill("SIGKILL")));
+
+/** The caller's own MESHMILL_* settings must not reach the program under test. */
+function environment(extra) {
+  const kept = Object.entries(process.env).filter(([name]) => !name.startsWith("MESHMILL_"));
+  return { ...Object.fromEntries(kept), ...extra };
+}
+
+/**
+ * Runs the program to its end.
+ * @param {string[]} args
+ * @param {{env?: Record<string, string>}} [options]
+ * @returns {{status: number | null, stdout: Buffer, stderr: string}}
+ */
+export function runProgram(args, { env } = {}) {
+  const result = spawnSync(program, args, { env: environment(env), timeout: PATIENCE_MS });
+  assert.ifError(result.error);
+  const stderr = result.stderr.toString();
+  assert.doesNotMatch(stderr, SANITIZER_REPORT);
+  return { status: result.status, stdout: result.stdout, stderr };
+}
+
+/** A running server, and a client of it. */
+class Server extends Client {
+  #child;
+  #closed;
+  #signalled = false;
+
+  constructor(url, child, closed, log) {
+    super(url);
+    this.pid = child.pid;
+    /** @type {() => string} What it has written to standard error. */
+    this.log = log;
+    this.#child = child;
+    this.#closed = closed;
+  }
+
+  /** Asks it to finish, once, without waiting. */
+  terminate(signal = "SIGTERM") {
+    if (!this.#signalled) this.#child.kill(signal);
+    this.#signalled = true;
+  }
+
+  /** Ends it, and fails unless it exits with 0 and no sanitizer has spoken. */
+  async stop() {
+    this.disconnect();
+    this.terminate();
+    await this.exited();
+  }
+
+  /** The same check, with no signal sent and no connection closed. */
+  async exited() {
+    const timer = setTimeout(() => this.#child.kill("SIGKILL"), PATIENCE_MS);
+    const [code, signal] = await this.#closed;
+    clearTimeout(timer);
+    assert.ok(!SANITIZER_REPORT.test(this.log()), this.log());
+    assert.equal(code, 0, `the server ended with ${signal ?? code}:\n${this.log()}`);
+  }
+}
+
+/**
+ * Runs `meshmill serve` and waits until it listens.
+ * @param {string[]} [flags]
+ * @param {{env?: Record<string, string>, listen?: string[]}} [options]
+ * @returns {Promise<Server>}
+ */
+export async function startServer(flags = [], { env, listen = ["--listen", "127.0.0.1:0"] } = {}) {
+  const child = spawn(program, ["serve", ...listen, ...flags], {
+    env: environment(env),
+    stdio: ["ignore", "inherit", "pipe"],
+  });
+  running.add(child);
+  const closed = once(child, "close").finally(() => running.delete(child));
+  const timer = setTimeout(() => child.kill("SIGKILL"), PATIENCE_MS);
+  let log = "";
+  const url = await new Promise((resolve, reject) => {
+    child.stderr.setEncoding("utf8").on("data", (text) => {
+      log += text;
+      const ready = /^listening on (http:\/\/\S+:\d+)\n/m.exec(log);
+      if (ready) resolve(ready[1]);
+    });
+    closed.then(() => reject(new Error(`the server ended before it listened:\n${log}`)), reject);
+  }).finally(() => clearTimeout(timer));
+  return new Server(url, child, closed, () => log);
+}
+
+/**
+ * Calls `body` with a server of its own, which it then stops.
+ * @template T
+ * @param {string[]} flags
+ * @param {(server: Server) => Promise<T>} body
+ * @param {Parameters<typeof startServer>[1]} [options]
+ * @returns {Promise<T>}
+ */
+export async function withServer(flags, body, options) {
+  const server = await startServer(flags, options);
+  let timer;
+  const hang = new Promise((_, reject) => {
+    timer = setTimeout(() => reject(new Error("the test hangs")), PATIENCE_MS);
+  });
+  try {
+    return await Promise.race([body(server), hang]);
+  } finally {
+    clearTimeout(timer);
+    await server.stop();
+  }
+}
+
+/**
+ * A test with a server of its own.
+ * @param {string} name
+ * @param {string[]} flags
+ * @param {(server: Server) => Promise<void>} body
+ */
+export function serverTest(name, flags, body) {
+  test(name, () => withServer(flags, body));
+}
