@@ -1,0 +1,10 @@
+core_sources += \
+	%D%/generator.h \
+	%D%/grids/box.c \
+	%D%/grids/patch.c %D%/grids/patch.h \
+	%D%/grids/plane.c \
+	%D%/grids/square_grid.c \
+	%D%/quads.c \
+	%D%/registry.c
+
+kernel_sources += %D%/grids/patch_kernel.c

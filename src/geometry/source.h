@@ -44,6 +44,9 @@ struct mm_bounds {
     float min[3], max[3];
 };
 
+/* Widens *bounds to hold *other. */
+void mm_bounds_include(struct mm_bounds *bounds, const struct mm_bounds *other);
+
 struct mm_material {
     const char *name; /* the part's name; may be a client's text */
     float color[4];   /* linear RGBA, multiplied by the vertex colours */
@@ -122,12 +125,14 @@ extern const struct mm_material mm_surface_material;
 bool mm_source_set_counts(struct mm_source *source, uint64_t vertices, uint64_t triangles,
                           struct mm_error *err);
 
-/* After mm_source_set_counts(): makes the whole mesh one `surface` part, in one piece at zero. */
+/* After mm_source_set_counts(): makes the whole mesh one `surface` part, in one piece at zero.
+ * The part's bounds are left to the caller. An empty mesh gets neither part nor piece. */
 bool mm_source_set_one_part(struct mm_source *source, struct mm_memory *memory,
                             struct mm_error *err);
 
 /* Adds stages that find the parts' bounds, the uv range and nothing else by filling every vertex,
- * for sources that have no formula for them. */
+ * for sources that have no formula for them. The counts and parts must be set already, and the
+ * source ready to fill by the time the stages run. */
 bool mm_source_measure(struct mm_source *source, struct mm_work *work, struct mm_error *err);
 
 /* Refuses a `feature` (a length, described by `what`: "a cell's width") that float32 cannot hold

@@ -1,0 +1,14 @@
+#include "generators/generator.h"
+
+/* In the catalogue's order. Each is defined in its own file, as mm_NAME_generator. */
+#define GENERATORS(X) \
+    X(square_grid)    \
+    X(plane)          \
+    X(box)            \
+    X(quads)
+
+#define DECLARE(name) extern const struct mm_generator mm_##name##_generator;
+GENERATORS(DECLARE)
+
+#define ADDRESS(name) &mm_##name##_generator,
+const struct mm_generator *const mm_generators[] = {GENERATORS(ADDRESS) NULL};
