@@ -110,4 +110,89 @@ static inline mm_wfloat mm_wsqrt(mm_wfloat value)
 #endif
 }
 
+/* value * scale, computed in double and rounded to the nearest integer, ties to even, modulo 2^32.
+ * The product must be under 2^51. A float product would be rounded twice. */
+static inline mm_wuint mm_wround_product(mm_wfloat value, double scale)
+{
+    const double shift = 0x1.8p52; /* adding it leaves the integer in the low bits */
+#if defined(MM_KERNEL_AVX2)
+    __m256d low = _mm256_cvtps_pd(_mm256_castps256_ps128(value)) * scale + shift;
+    __m256d high = _mm256_cvtps_pd(_mm256_extractf128_ps(value, 1)) * scale + shift;
+    return (mm_wuint)_mm256_permute4x64_pd(
+        (__m256d)_mm256_shuffle_ps((__m256)low, (__m256)high, 0x88), 0xD8);
+#elif defined(__SSE2__)
+    __m128d low = _mm_cvtps_pd(value) * scale + shift;
+    __m128d high = _mm_cvtps_pd(_mm_movehl_ps(value, value)) * scale + shift;
+    return (mm_wuint)_mm_shuffle_ps((__m128)low, (__m128)high, 0x88);
+#else
+    typedef double doubles __attribute__((vector_size(8 * MM_LANES)));
+    typedef uint64_t longs __attribute__((vector_size(8 * MM_LANES)));
+    doubles shifted = __builtin_convertvector(value, doubles) * scale + shift;
+    return __builtin_convertvector((longs)shifted, mm_wuint);
+#endif
+}
+
+/* The bits of the nearest float16, ties to even. The value must be under 65520 in size. */
+static inline mm_wuint mm_wto_half(mm_wfloat value)
+{
+#ifdef MM_KERNEL_AVX2
+    return (mm_wuint)_mm256_cvtepu16_epi32(_mm256_cvtps_ph(value, _MM_FROUND_TO_NEAREST_INT));
+#else
+    mm_wuint size = (mm_wuint)value & 0x7FFFFFFFU, sign = ((mm_wuint)value ^ size) >> 16;
+    /* Floats just above 0.5 are 2^-24 apart, as subnormal halves are: the sum does the rounding. */
+    mm_wuint subnormal = (mm_wuint)((mm_wfloat)size + 0.5F) - (mm_wuint)mm_wsplat(0.5F);
+    mm_wuint normal = (size - ((127U - 15U) << 23) + 0xFFFU + ((size >> 13) & 1U)) >> 13;
+    return sign | (mm_wuint)mm_wselect((mm_wfloat)size < 0x1p-14F, (mm_wfloat)subnormal,
+                                       (mm_wfloat)normal);
+#endif
+}
+
+/* Writes the low 16 bits of each lane. */
+static inline void mm_wstore_narrow(void *to, mm_wuint value)
+{
+#if defined(MM_KERNEL_AVX2)
+    __m256i low = (__m256i)(value & 0xFFFFU);
+    __m128i narrow =
+        _mm_packus_epi32(_mm256_castsi256_si128(low), _mm256_extracti128_si256(low, 1));
+#elif defined(__SSE2__)
+    __m128i low = (__m128i)((mm_wint)(value << 16) >> 16);
+    __m128i narrow = _mm_packs_epi32(low, low);
+#else
+    typedef uint16_t shorts __attribute__((vector_size(2 * MM_LANES)));
+    shorts narrow = __builtin_convertvector(value, shorts);
+#endif
+    memcpy(to, &narrow, sizeof(uint16_t) * MM_LANES);
+}
+
+/* A quad is four neighbouring lanes. This picks each quad of the result from the same quad of two
+ * mm_wuint: 0 to 3 are a's lanes, and 4 to 7 are b's. */
+#ifdef MM_KERNEL_AVX2
+#define MM_QUAD_LANE(i, quad) ((i) + (i) / 4 * 4 + 4 * (quad))
+#define MM_QUAD_LANES(i, j, k, l)                                                   \
+    MM_QUAD_LANE(i, 0), MM_QUAD_LANE(j, 0), MM_QUAD_LANE(k, 0), MM_QUAD_LANE(l, 0), \
+        MM_QUAD_LANE(i, 1), MM_QUAD_LANE(j, 1), MM_QUAD_LANE(k, 1), MM_QUAD_LANE(l, 1)
+#else
+#define MM_QUAD_LANES(i, j, k, l) i, j, k, l
+#endif
+#ifdef __clang__
+#define MM_WSHUFFLE(a, b, i, j, k, l) \
+    ((mm_wuint)__builtin_shufflevector((mm_wfloat)(a), (mm_wfloat)(b), MM_QUAD_LANES(i, j, k, l)))
+#else
+#define MM_WSHUFFLE(a, b, i, j, k, l)                            \
+    ((mm_wuint)__builtin_shuffle((mm_wfloat)(a), (mm_wfloat)(b), \
+                                 (mm_wint){MM_QUAD_LANES(i, j, k, l)}))
+#endif
+
+/* Writes each quad `distance` bytes after the one before. */
+static inline void mm_wstore_quads(unsigned char *to, size_t distance, mm_wuint value)
+{
+#ifdef MM_KERNEL_AVX2
+    _mm_storeu_si128((__m128i_u *)to, _mm256_castsi256_si128((__m256i)value));
+    _mm_storeu_si128((__m128i_u *)(to + distance), _mm256_extracti128_si256((__m256i)value, 1));
+#else
+    (void)distance;
+    memcpy(to, &value, sizeof value);
+#endif
+}
+
 #endif

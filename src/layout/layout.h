@@ -37,6 +37,12 @@ struct mm_vertex_format_info {
     unsigned components, size;
 };
 
+/* The integer that stands for 1 in a normalised type; 0 for the other types. */
+uint32_t mm_normalised_maximum(enum mm_component_type type);
+
+/* False for the types that hold nothing below zero. */
+bool mm_type_is_signed(enum mm_component_type type);
+
 enum mm_layout_preset {
     MM_LAYOUT_INTERLEAVED,
     MM_LAYOUT_SEPARATE,

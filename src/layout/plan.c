@@ -1,0 +1,107 @@
+#include "layout/plan.h"
+
+#define COLUMN(member) ((uint16_t)offsetof(struct mm_columns, member))
+
+_Static_assert(sizeof(struct mm_columns) <= UINT16_MAX, "columns are named in 16 bits");
+
+struct planner {
+    struct mm_buffer_plan *plan;
+    const struct mm_space_rule *rule;
+    const struct mm_lattice *lattice;
+    unsigned packed_columns;
+};
+
+static uint16_t block_column(enum mm_attribute attribute, unsigned component)
+{
+    static const uint16_t firsts[MM_ATTRIBUTE_COUNT] = {
+        [MM_POSITION] = COLUMN(block.position),
+        [MM_NORMAL] = COLUMN(block.normal),
+        [MM_TANGENT] = COLUMN(block.tangent),
+        [MM_COLOR] = COLUMN(block.color),
+        [MM_UV] = COLUMN(block.uv),
+        [MM_ID] = COLUMN(block.id),
+        /* Shared with the position, which is safe because no space negates Y. */
+        [MM_ELEVATION] = COLUMN(block.position[1]),
+    };
+    return (uint16_t)(firsts[attribute] + sizeof(float) * MM_BLOCK_ROOM * component);
+}
+
+/* The step that leaves a component in its own column as a float of the plan's space. */
+static struct mm_pack_step float_step(const struct mm_space_rule *rule, enum mm_attribute attribute,
+                                      unsigned component)
+{
+    struct mm_pack_step step = {.kind = MM_STEP_CHANGE_SPACE, .scale = 1};
+    if (attribute == MM_ID) {
+        step.kind = MM_STEP_ID_TO_FLOAT;
+    } else if (attribute == MM_TANGENT && component == 3) {
+        step.scale = rule->tangent_sign;
+    } else if (attribute == MM_POSITION || attribute == MM_NORMAL || attribute == MM_TANGENT) {
+        step.scale = rule->sign[component];
+        component = rule->axis[component];
+    } else if (attribute == MM_UV && component == 1 && rule->flips_v) {
+        step.scale = -1;
+        step.bias = 1;
+    }
+    step.from = step.to = block_column(attribute, component);
+    return step;
+}
+
+static void add_step(struct mm_buffer_plan *plan, struct mm_pack_step step)
+{
+    plan->steps[plan->step_count++] = step;
+}
+
+/* For the types under 32 bits, whose components share a word. */
+static void plan_packed(struct planner *planner, const struct mm_layout_attribute *item,
+                        unsigned component, uint16_t from)
+{
+    const struct mm_vertex_format_info *format = &mm_vertex_formats[item->format];
+    uint32_t size = format->size / format->components, offset = item->offset + component * size;
+    uint16_t *word = &planner->plan->words[offset / 4];
+    struct mm_pack_step step = {
+        .kind = format->type == MM_TYPE_FLOAT16 ? MM_STEP_HALF : MM_STEP_NORMALISE,
+        .from = from,
+        .beside = *word,
+        .scale = mm_normalised_maximum(format->type),
+        .mask = (1U << 8 * size) - 1,
+        .shift = offset % 4 * 8,
+    };
+    if (item->attribute == MM_POSITION && step.kind == MM_STEP_NORMALISE) {
+        step.scale = planner->lattice->steps_per_unit;
+        step.centre = (uint32_t)(int64_t)planner->lattice->centre[component];
+    }
+    if (*word == COLUMN(zeros))
+        *word =
+            (uint16_t)(COLUMN(packed) + sizeof(uint32_t) * MM_BLOCK * planner->packed_columns++);
+    step.to = *word;
+    add_step(planner->plan, step);
+}
+
+static void plan_component(struct planner *planner, const struct mm_layout_attribute *item,
+                           unsigned component)
+{
+    enum mm_component_type type = mm_vertex_formats[item->format].type;
+    struct mm_pack_step to_float = float_step(planner->rule, item->attribute, component);
+    /* Packing loses a -0 anyway, so only floats need a step that changes nothing else. */
+    if (type == MM_TYPE_FLOAT32 || to_float.scale != 1)
+        add_step(planner->plan, to_float);
+    if (type == MM_TYPE_FLOAT32 || type == MM_TYPE_UINT32)
+        planner->plan->words[item->offset / 4 + component] = to_float.to;
+    else
+        plan_packed(planner, item, component, to_float.to);
+}
+
+void mm_plan_buffer(struct mm_buffer_plan *plan, const struct mm_layout_buffer *buffer,
+                    enum mm_space space, const struct mm_lattice *lattice)
+{
+    struct planner planner = {.plan = plan, .rule = &mm_space_rules[space], .lattice = lattice};
+    *plan = (struct mm_buffer_plan){.stride = buffer->stride};
+    for (uint32_t word = 0; word < buffer->stride / 4; word++)
+        plan->words[word] = COLUMN(zeros);
+    for (uint32_t i = 0; i < buffer->attribute_count; i++) {
+        const struct mm_layout_attribute *item = &buffer->attributes[i];
+        plan->wanted |= MM_WANT(item->attribute == MM_ELEVATION ? MM_POSITION : item->attribute);
+        for (unsigned c = 0; c < mm_attribute_components[item->attribute]; c++)
+            plan_component(&planner, item, c);
+    }
+}
