@@ -1,0 +1,74 @@
+/* `bin`: buffers ready for a GPU, behind a descriptor or one of them bare.
+ *
+ *     "MMSH" | version | descriptor's length | 0 | descriptor, padded with spaces | payload
+ */
+#include "base/json_writer.h"
+#include "base/number.h"
+#include "base/size.h"
+#include "formats/buffers.h"
+#include "formats/descriptor.h"
+
+enum { CONTAINER_MAGIC = 0x48534D4D, CONTAINER_VERSION = 1 };
+
+static bool add_container(struct mm_plan *plan, struct mm_builder *builder)
+{
+    struct mm_text descriptor = mm_plan_text(plan, builder->err);
+    mm_json_object(&descriptor, NULL);
+    mm_descriptor_write(plan, &descriptor);
+    mm_json_object_end(&descriptor);
+    if (!mm_text_finish(&descriptor))
+        return false;
+    uint64_t length = mm_round_up(descriptor.length, MM_BUFFER_ALIGNMENT);
+    if (length > UINT32_MAX)
+        return mm_fail(builder->err, MM_ERR_OUTPUT_TOO_LARGE, "/format",
+                       "this mesh's descriptor takes %s, and the container's must be under 4 GiB; "
+                       "use format=json, and buffer= for each buffer",
+                       mm_size_text(length).text);
+
+    mm_add_words(builder, (uint32_t[]){CONTAINER_MAGIC, CONTAINER_VERSION, (uint32_t)length, 0}, 4);
+    mm_add_bytes(builder, descriptor.data, descriptor.length);
+    mm_add_padding(builder, ' ', MM_BUFFER_ALIGNMENT);
+    mm_add_payload(builder, &plan->packer, MM_FROM_MESH);
+    return true;
+}
+
+static bool add_bare_buffer(struct mm_plan *plan, struct mm_builder *builder)
+{
+    const struct mm_packer *packer = &plan->packer;
+    int buffer = plan->request->buffer, count = (int)packer->layout.buffer_count;
+    if (buffer >= count)
+        return mm_fail(builder->err, MM_ERR_OUT_OF_RANGE, "/buffer",
+                       "this layout has %d vertex buffer%s, so buffer must be %s%d or \"index\", "
+                       "got %d",
+                       count, count == 1 ? "" : "s", count == 1 ? "" : "0 to ", count - 1, buffer);
+
+    bool indices = buffer == MM_BUFFER_INDEX;
+    plan->output->facts = (struct mm_buffer_facts){
+        .vertex_count = plan->source->vertex_count,
+        .index_count = 3 * (uint64_t)plan->source->triangle_count,
+        .index_size = packer->index_size,
+        .stride = indices ? packer->index_size : packer->layout.buffers[buffer].stride,
+    };
+    if (indices)
+        mm_add_indices(builder, packer, MM_FROM_MESH);
+    else
+        mm_add_vertices(builder, packer, (uint32_t)buffer);
+    return true;
+}
+
+static bool lay_out_bin(struct mm_plan *plan, struct mm_error *err)
+{
+    if (!mm_plan_packer(plan, err))
+        return false;
+    struct mm_builder builder = mm_plan_builder(plan, err);
+    bool added = plan->request->buffer == MM_BUFFER_ALL ? add_container(plan, &builder)
+                                                        : add_bare_buffer(plan, &builder);
+    return added && mm_plan_finish(plan, &builder);
+}
+
+const struct mm_file_format mm_bin_format = {
+    .media_type = "application/octet-stream",
+    .least_bytes = mm_buffers_least_bytes,
+    .items = mm_descriptor_items,
+    .lay_out = lay_out_bin,
+};

@@ -1,0 +1,37 @@
+/* A packer's vertex and index buffers as segments: the payload that `bin` and glTF share. */
+#ifndef MM_FORMATS_BUFFERS_H
+#define MM_FORMATS_BUFFERS_H
+
+#include "formats/plan.h"
+
+struct mm_span {
+    uint64_t offset, size;
+};
+
+/* The vertex buffers and then the indices, each starting at a multiple of MM_BUFFER_ALIGNMENT and
+ * padded to a multiple of 4. */
+struct mm_payload {
+    struct mm_span vertices[MM_MAX_BUFFERS], indices;
+    uint64_t size;
+};
+
+enum { MM_BUFFER_ALIGNMENT = 16 };
+
+/* What indices count from. */
+enum mm_index_base { MM_FROM_MESH, MM_FROM_PART };
+
+struct mm_payload mm_payload_of(const struct mm_packer *packer);
+
+/* The output's size so far is a multiple of MM_BUFFER_ALIGNMENT. */
+void mm_add_payload(struct mm_builder *builder, const struct mm_packer *packer,
+                    enum mm_index_base base);
+
+/* One buffer, unpadded. */
+void mm_add_vertices(struct mm_builder *builder, const struct mm_packer *packer, uint32_t buffer);
+void mm_add_indices(struct mm_builder *builder, const struct mm_packer *packer,
+                    enum mm_index_base base);
+
+/* An mm_file_format's least_bytes() for the buffers that the request asks for. */
+void mm_buffers_least_bytes(const struct mm_request *request, struct mm_output_limit *limit);
+
+#endif

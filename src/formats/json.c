@@ -1,0 +1,44 @@
+/* `json`: all that is known of a mesh but its vertices and triangles. */
+#include "base/json_writer.h"
+#include "formats/descriptor.h"
+
+/* Only its generator knows how much `data` a mesh has. This allows for a record of a dozen values
+ * to every dozen vertices, as a map has to each cell. */
+enum { DATA_ITEMS_PER_VERTEX = 8 };
+
+static uint64_t json_items(const struct mm_source *source)
+{
+    uint64_t data = source->write_data ? (uint64_t)source->vertex_count * DATA_ITEMS_PER_VERTEX : 0;
+    return mm_descriptor_items(source) + data;
+}
+
+static bool lay_out_json(struct mm_plan *plan, struct mm_error *err)
+{
+    const struct mm_source *source = plan->source;
+    if (plan->request->descriptor && !mm_plan_packer(plan, err))
+        return false;
+
+    struct mm_text text = mm_plan_text(plan, err);
+    mm_json_object(&text, NULL);
+    if (plan->request->descriptor)
+        mm_descriptor_write(plan, &text);
+    mm_request_write(plan->request, &text, "request");
+    mm_json_object(&text, "data");
+    if (source->write_data)
+        source->write_data(source->state, &text);
+    mm_json_object_end(&text);
+    mm_json_object_end(&text);
+    mm_text_add(&text, "\n");
+    if (!mm_text_finish(&text))
+        return false;
+
+    struct mm_builder builder = mm_plan_builder(plan, err);
+    mm_add_bytes(&builder, text.data, text.length);
+    return mm_plan_finish(plan, &builder);
+}
+
+const struct mm_file_format mm_json_format = {
+    .media_type = "application/json",
+    .items = json_items,
+    .lay_out = lay_out_json,
+};
