@@ -1,0 +1,14 @@
+core_sources += \
+	%D%/arena.c %D%/arena.h \
+	%D%/catalogue.c %D%/catalogue.h \
+	%D%/common.c %D%/common.h \
+	%D%/key.c %D%/key.h \
+	%D%/layout_syntax.c %D%/layout_syntax.h \
+	%D%/names.c %D%/names.h \
+	%D%/params.c %D%/params.h \
+	%D%/parse.h %D%/parse_json.c %D%/parse_url.c \
+	%D%/query_writer.c %D%/query_writer.h \
+	%D%/reader.h \
+	%D%/request.c %D%/request.h \
+	%D%/schema.c %D%/schema.h \
+	%D%/value.c %D%/value.h

@@ -1,0 +1,195 @@
+#include "request/catalogue.h"
+
+#include "base/json_writer.h"
+#include "base/size.h"
+#include "request/common.h"
+#include "request/reader.h"
+#include "request/schema.h"
+
+#include <string.h>
+
+const struct mm_generator *mm_catalogue_find(const char *name, size_t length, struct mm_error *err)
+{
+    return mm_generator_find(mm_generators, name, length, err);
+}
+
+static void write_schema(const struct mm_generator *generator, struct mm_text *out)
+{
+    mm_json_object(out, "schema");
+    mm_json_string(out, "$schema", "https://json-schema.org/draft/2020-12/schema");
+    mm_json_string(out, "title", generator->name);
+    mm_json_string(out, "description", generator->description);
+    mm_json_string(out, "type", "object");
+    mm_json_object(out, "properties");
+    mm_json_object(out, "generator");
+    mm_json_string(out, "description", "The generator's name.");
+    mm_json_string(out, "type", "string");
+    mm_json_string(out, "const", generator->name);
+    mm_json_bool(out, "x-common", true);
+    mm_json_object_end(out);
+    mm_schema_properties(generator->params, out);
+    mm_common_schema(out);
+    mm_json_object_end(out);
+    mm_schema_closed(generator->params, "generator", out);
+    mm_json_object_end(out);
+}
+
+void mm_catalogue_write_entry(const struct mm_generator *generator, struct mm_text *out)
+{
+    mm_json_object(out, NULL);
+    mm_json_string(out, "name", generator->name);
+    mm_json_string(out, "description", generator->description);
+    write_schema(generator, out);
+    mm_json_array(out, "examples");
+    for (const char *const *example = generator->examples; *example; example++)
+        mm_json_raw(out, NULL, *example);
+    mm_json_array_end(out);
+    mm_json_object_end(out);
+}
+
+void mm_catalogue_write(struct mm_text *out)
+{
+    mm_json_object(out, NULL);
+    mm_json_array(out, "generators");
+    for (size_t i = 0; mm_generators[i]; i++)
+        mm_catalogue_write_entry(mm_generators[i], out);
+    mm_json_array_end(out);
+    mm_json_raw(out, "ops", "[]");
+    mm_json_object_end(out);
+}
+
+/* Names go into URLs as they are. */
+static bool is_plain_name(const char *name)
+{
+    return name && *name && !name[strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789_")];
+}
+
+/* The functions below say what is wrong with a row, or return NULL. */
+
+static const char *numbers_fault(const struct mm_param *row)
+{
+    bool whole = row->type == MM_PARAM_INT;
+    unsigned axes = MM_MAX(row->axes, 1);
+    if (axes > MM_MAX_AXES || row->size != axes * (whole ? sizeof(int32_t) : sizeof(double)))
+        return "does not match the type of its field";
+    if (!(row->min < row->max) || !isfinite(row->max - row->min) ||
+        (whole && (row->min <= MM_UNSET_INT || row->max > INT32_MAX)))
+        return "needs a range that its field can hold";
+    if (row->usual[0] < row->usual[1] && (row->usual[0] < row->min || row->usual[1] > row->max))
+        return "has usual values outside its range";
+    if (!row->name || (row->flags & (MM_REQUIRED | MM_OPTIONAL)))
+        return NULL;
+    for (unsigned axis = 0; axis < (row->flags & MM_SHORTHAND ? 1 : axes); axis++) {
+        double preset = row->preset[axis];
+        if (!(preset >= row->min && preset <= row->max) || (whole && preset != floor(preset)))
+            return "has a default that it would refuse";
+    }
+    return NULL;
+}
+
+static const char *choice_fault(const struct mm_param *row)
+{
+    if (row->size != sizeof(int) || !row->choices)
+        return "needs choices and a field the size of an int";
+    int count = 0;
+    for (; row->choices[count]; count++)
+        if (mm_name_find(row->choices, row->choices[count], strlen(row->choices[count])) != count)
+            return "has choices that read the same";
+    return row->preset[0] >= 0 && row->preset[0] < count ? NULL
+                                                         : "has a default that it would refuse";
+}
+
+static const char *list_fault(const struct mm_param *row)
+{
+    if (row->size != sizeof(struct mm_list) || !row->item)
+        return "needs an item row and a field that is a struct mm_list";
+    if (!(row->max >= MM_MAX(row->min, 1)) || !isfinite(row->max))
+        return "needs a range for its length";
+    if (row->name && row->min > 0 && !(row->flags & MM_REQUIRED))
+        return "has a default that it would refuse";
+    return NULL;
+}
+
+static const char *object_fault(const struct mm_param *row)
+{
+    if (!row->fields)
+        return "needs a table of fields";
+    for (const struct mm_param *field = row->fields; field->name; field++)
+        if (row->name && field->flags & ~row->flags & MM_REQUIRED)
+            return "has a required field, so it must be required too";
+    return NULL;
+}
+
+static const char *row_fault(const struct mm_param *row)
+{
+    if ((row->flags & MM_REQUIRED && row->flags & MM_OPTIONAL) ||
+        (row->flags & MM_UNIFORM && row->flags & MM_SHORTHAND))
+        return "has flags that contradict each other";
+    switch (row->type) {
+    case MM_PARAM_INT:
+    case MM_PARAM_REAL:
+        return numbers_fault(row);
+    case MM_PARAM_BOOL:
+        return row->size == sizeof(bool) && !(row->flags & MM_OPTIONAL)
+                   ? NULL
+                   : "needs a field that is a bool, which cannot be unset";
+    case MM_PARAM_CHOICE:
+        return choice_fault(row);
+    case MM_PARAM_LIST:
+        return list_fault(row);
+    case MM_PARAM_OBJECT:
+        return object_fault(row);
+    }
+    return "has no type";
+}
+
+static const char *member_fault(const struct mm_param *table, const struct mm_param *row,
+                                size_t owner_size)
+{
+    if (row - table >= MM_MAX_PARAMS)
+        return "is one row too many for a table";
+    if (!is_plain_name(row->name) || !row->help)
+        return "needs a lower-case name and a help text";
+    if (row->offset + row->size > owner_size)
+        return "lies outside its struct";
+    for (const struct mm_param *earlier = table; earlier < row; earlier++)
+        if (mm_name_is(earlier->name, row->name, strlen(row->name)))
+            return "reads the same as an earlier row";
+    return NULL;
+}
+
+static bool check_table(const struct mm_param *table, size_t owner_size, struct mm_error *err)
+{
+    for (const struct mm_param *row = table; row->name; row++) {
+        const char *fault = member_fault(table, row, owner_size);
+        for (const struct mm_param *inner = row; inner && !fault; inner = inner->item) {
+            fault = row_fault(inner);
+            if (!fault && inner->fields && !check_table(inner->fields, inner->size, err))
+                return false;
+        }
+        if (fault)
+            return mm_fail(err, MM_ERR_SYSTEM, NULL, "the parameter %s %s", row->name, fault);
+    }
+    return true;
+}
+
+static bool check_generator(const struct mm_generator *generator, struct mm_error *err)
+{
+    if (!is_plain_name(generator->name) || !generator->description || !generator->params ||
+        !generator->prepare || !generator->examples || !generator->examples[0])
+        return mm_fail(err, MM_ERR_SYSTEM, NULL,
+                       "it needs a lower-case name, a description, a table, prepare() and an "
+                       "example");
+    for (const struct mm_param *row = generator->params; row->name; row++)
+        if (mm_common_reserves(row->name))
+            return mm_fail(err, MM_ERR_SYSTEM, NULL, "the parameter %s reuses a common key",
+                           row->name);
+    return check_table(generator->params, generator->options_size, err);
+}
+
+bool mm_catalogue_check(const struct mm_generator *generator, struct mm_error *err)
+{
+    return check_generator(generator, err) ||
+           mm_fail(err, MM_ERR_SYSTEM, NULL, "the generator %s is unsound: %s",
+                   generator->name ? generator->name : "with no name", err->detail);
+}

@@ -1,0 +1,27 @@
+/* The keys that every request takes besides `generator`, and the formats that honour each. */
+#ifndef MM_REQUEST_COMMON_H
+#define MM_REQUEST_COMMON_H
+
+#include "request/params.h"
+#include "request/request.h"
+
+enum { MM_COMMON_KEY_COUNT = 7 };
+
+/* Fills names[0..MM_COMMON_KEY_COUNT), in the order that mm_common_read() expects its members. */
+void mm_common_names(const char **names);
+
+/* Whether a generator may not use the name: a common key, or one kept for later. */
+bool mm_common_reserves(const char *name);
+
+bool mm_common_read(const struct mm_value *members, struct mm_request *request,
+                    struct mm_error *err);
+
+/* MM_SPELL_FULL writes, as members, all that the format honours. MM_SPELL_QUERY writes "&key=value"
+ * for what differs from the default and is not in the path. */
+void mm_common_write(const struct mm_request *request, enum mm_spelling spelling,
+                     struct mm_text *out);
+
+/* The schema of each key, as members of the open object. */
+void mm_common_schema(struct mm_text *out);
+
+#endif

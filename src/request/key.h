@@ -1,0 +1,10 @@
+/* The canonical key of a request, and its digest. */
+#ifndef MM_REQUEST_KEY_H
+#define MM_REQUEST_KEY_H
+
+#include "request/request.h"
+
+/* Sets key, key_length and digest from the rest of a settled request. */
+bool mm_key_make(struct mm_request *request, struct mm_memory *memory, struct mm_error *err);
+
+#endif

@@ -1,0 +1,34 @@
+/* Names as people spell them, and as messages quote them. Lists of names end with NULL. */
+#ifndef MM_REQUEST_NAMES_H
+#define MM_REQUEST_NAMES_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* Whatever the letter case and inner `_` and `-`. */
+bool mm_name_is(const char *name, const char *text, size_t length);
+
+/* The position of the name that `text` spells, or -1. */
+int mm_name_find(const char *const *names, const char *text, size_t length);
+
+/* How many slips of the keyboard lie between the two. An abbreviation counts as one. */
+unsigned mm_name_distance(const char *name, const char *text, size_t length);
+
+struct mm_phrase {
+    char text[400];
+};
+
+/* Adds as much as fits. */
+void mm_phrase_add(struct mm_phrase *phrase, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
+/* In double quotes, cut short if long. */
+struct mm_phrase mm_quoted(const char *text, size_t length);
+
+/* "a, b or c" */
+struct mm_phrase mm_name_list(const char *const *names);
+
+/* "did you mean "b"? Expected a, b or c" */
+struct mm_phrase mm_name_advice(const char *const *names, const char *text, size_t length);
+
+#endif

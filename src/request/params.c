@@ -1,0 +1,306 @@
+#include "request/params.h"
+
+#include "base/json_writer.h"
+#include "base/number.h"
+#include "base/size.h"
+
+#include <string.h>
+
+static unsigned axis_count(const struct mm_param *row)
+{
+    return MM_MAX(row->axes, 1);
+}
+
+/* Numbers, booleans and choices all travel as doubles, with NaN for unset. */
+static double load(const struct mm_param *row, const void *owner, unsigned axis)
+{
+    const void *field = (const char *)owner + row->offset;
+    if (row->type == MM_PARAM_REAL)
+        return ((const double *)field)[axis];
+    if (row->type == MM_PARAM_BOOL)
+        return *(const bool *)field;
+    int32_t whole = ((const int32_t *)field)[axis];
+    return whole == MM_UNSET_INT ? MM_UNSET_REAL : whole;
+}
+
+static void store(const struct mm_param *row, void *owner, unsigned axis, double number)
+{
+    void *field = (char *)owner + row->offset;
+    if (row->type == MM_PARAM_REAL)
+        ((double *)field)[axis] = number;
+    else if (row->type == MM_PARAM_BOOL)
+        *(bool *)field = number != 0;
+    else
+        ((int32_t *)field)[axis] = isnan(number) ? MM_UNSET_INT : (int32_t)number;
+}
+
+static double default_of(const struct mm_param *row, unsigned axis)
+{
+    bool unset = (row->flags & MM_OPTIONAL) || (axis && (row->flags & MM_SHORTHAND));
+    return unset ? MM_UNSET_REAL : row->preset[axis];
+}
+
+size_t mm_params_names(const struct mm_param *table, const char **names)
+{
+    size_t count = 0;
+    for (; table[count].name; count++) {
+        MM_ASSERT(count < MM_MAX_PARAMS);
+        names[count] = table[count].name;
+    }
+    names[count] = NULL;
+    return count;
+}
+
+void mm_param_set_default(const struct mm_param *row, void *owner)
+{
+    void *field = (char *)owner + row->offset;
+    if (row->type == MM_PARAM_LIST) {
+        *(struct mm_list *)field = (struct mm_list){0};
+    } else if (row->type == MM_PARAM_OBJECT) {
+        for (const struct mm_param *inner = row->fields; inner->name; inner++)
+            mm_param_set_default(inner, field);
+    } else {
+        for (unsigned axis = 0; axis < axis_count(row); axis++)
+            store(row, owner, axis, default_of(row, axis));
+    }
+}
+
+bool mm_param_is_default(const struct mm_param *row, const void *owner)
+{
+    const void *field = (const char *)owner + row->offset;
+    if (row->flags & MM_REQUIRED)
+        return false;
+    if (row->type == MM_PARAM_LIST)
+        return ((const struct mm_list *)field)->count == 0;
+    if (row->type == MM_PARAM_OBJECT) {
+        for (const struct mm_param *inner = row->fields; inner->name; inner++)
+            if (!mm_param_is_default(inner, field))
+                return false;
+        return true;
+    }
+    for (unsigned axis = 0; axis < axis_count(row); axis++) {
+        double number = load(row, owner, axis), preset = default_of(row, axis);
+        if (number != preset && !(isnan(number) && isnan(preset)))
+            return false;
+    }
+    return true;
+}
+
+void mm_param_shorten(const struct mm_param *row, void *owner)
+{
+    for (unsigned axis = 1; axis < row->axes; axis++)
+        store(row, owner, axis, MM_UNSET_REAL);
+}
+
+static bool read_number(const struct mm_param *row, const struct mm_value *value, double *number,
+                        struct mm_error *err)
+{
+    bool whole = row->type == MM_PARAM_INT;
+    if (!mm_value_number(value, number) || (whole && *number != floor(*number)))
+        return mm_value_expected(value, whole ? "a whole number" : "a finite number", err);
+    if (*number < row->min || *number > row->max)
+        return mm_value_fail(value, err, MM_ERR_OUT_OF_RANGE, "must be between %s and %s, got %s",
+                             mm_number_text(row->min).text, mm_number_text(row->max).text,
+                             mm_number_text(*number).text);
+    return true;
+}
+
+static bool refuse_axes(const struct mm_param *row, const struct mm_value *value,
+                        struct mm_error *err)
+{
+    struct mm_phrase expected = {""};
+    if (mm_param_takes_one_number(row))
+        mm_phrase_add(&expected, row->axes > 1 ? "one number or " : "one number");
+    if (row->axes > 1)
+        mm_phrase_add(&expected, "a list of %u numbers", row->axes);
+    return mm_value_expected(value, expected.text, err);
+}
+
+static bool read_numbers(const struct mm_param *row, const struct mm_value *value, void *owner,
+                         struct mm_error *err)
+{
+    bool listed = json_is_array(value->json);
+    size_t count = listed ? json_array_size(value->json) : 1;
+    if (count != axis_count(row) && !(count == 1 && mm_param_takes_one_number(row)))
+        return refuse_axes(row, value, err);
+    double number = 0;
+    for (unsigned axis = 0; axis < axis_count(row); axis++) {
+        if (axis < count) {
+            struct mm_value item = listed ? mm_value_item(value, axis) : *value;
+            if (!read_number(row, &item, &number, err))
+                return false;
+        } else if (row->flags & MM_SHORTHAND) {
+            number = MM_UNSET_REAL;
+        }
+        store(row, owner, axis, number);
+    }
+    return true;
+}
+
+static bool read_bool(const struct mm_value *value, bool *truth, struct mm_error *err)
+{
+    static const char *const words[] = {"false", "true", "no", "yes", "off", "on", NULL};
+    int word = mm_value_find(value, words);
+    double number;
+    if (json_is_boolean(value->json))
+        *truth = json_is_true(value->json);
+    else if (word >= 0)
+        *truth = word % 2;
+    else if (mm_value_number(value, &number) && (number == 0 || number == 1))
+        *truth = number == 1;
+    else
+        return mm_value_expected(value, "true or false", err);
+    return true;
+}
+
+static bool read_given(const struct mm_param *row, const struct mm_value *value, void *owner,
+                       struct mm_memory *memory, struct mm_error *err);
+
+static bool read_list(const struct mm_param *row, const struct mm_value *value,
+                      struct mm_list *list, struct mm_memory *memory, struct mm_error *err)
+{
+    /* A query has no way but `key=5` to write a plain list of one. */
+    const struct mm_param *item_row = row->item;
+    bool listed = json_is_array(value->json);
+    if (!listed && (item_row->axes || item_row->item || item_row->fields))
+        return mm_value_expected(value, "a list", err);
+    size_t count = listed ? json_array_size(value->json) : 1;
+    if ((double)count < row->min || (double)count > row->max)
+        return mm_value_fail(value, err, MM_ERR_OUT_OF_RANGE,
+                             "must have between %s and %s items, got %zu",
+                             mm_number_text(row->min).text, mm_number_text(row->max).text, count);
+    char *items = count ? mm_zalloc(memory, count, item_row->size, err) : NULL;
+    if (count && !items)
+        return false;
+    *list = (struct mm_list){items, count};
+    for (size_t i = 0; i < count; i++) {
+        struct mm_value item = listed ? mm_value_item(value, i) : *value;
+        if (!read_given(item_row, &item, items + i * item_row->size, memory, err))
+            return false;
+    }
+    return true;
+}
+
+static bool read_object(const struct mm_param *table, const struct mm_value *value, void *object,
+                        struct mm_memory *memory, struct mm_error *err)
+{
+    const char *names[MM_MAX_PARAMS + 1];
+    struct mm_value members[MM_MAX_PARAMS];
+    mm_params_names(table, names);
+    return mm_value_members(value, names, members, err) &&
+           mm_params_read(table, members, object, memory, err);
+}
+
+static bool read_given(const struct mm_param *row, const struct mm_value *value, void *owner,
+                       struct mm_memory *memory, struct mm_error *err)
+{
+    void *field = (char *)owner + row->offset;
+    switch (row->type) {
+    case MM_PARAM_BOOL:
+        return read_bool(value, field, err);
+    case MM_PARAM_CHOICE:
+        return mm_value_choice(value, row->choices, field, err);
+    case MM_PARAM_LIST:
+        return read_list(row, value, field, memory, err);
+    case MM_PARAM_OBJECT:
+        return read_object(row->fields, value, field, memory, err);
+    default:
+        return read_numbers(row, value, owner, err);
+    }
+}
+
+bool mm_param_read(const struct mm_param *row, const struct mm_value *value, void *owner,
+                   struct mm_memory *memory, struct mm_error *err)
+{
+    if (mm_value_given(value))
+        return read_given(row, value, owner, memory, err);
+    if (row->flags & MM_REQUIRED)
+        return mm_value_fail(value, err, MM_ERR_MISSING_KEY, "is required. %s", row->help);
+    mm_param_set_default(row, owner);
+    return true;
+}
+
+bool mm_params_read(const struct mm_param *table, const struct mm_value *members, void *owner,
+                    struct mm_memory *memory, struct mm_error *err)
+{
+    for (size_t i = 0; table[i].name; i++)
+        if (!mm_param_read(&table[i], &members[i], owner, memory, err))
+            return false;
+    return true;
+}
+
+void mm_write_name(const char *name, enum mm_spelling spelling, struct mm_text *out,
+                   const char *key)
+{
+    if (spelling == MM_SPELL_QUERY)
+        mm_json_raw(out, key, name);
+    else
+        mm_json_string(out, key, name);
+}
+
+static bool one_number_says_all(const struct mm_param *row, const void *owner,
+                                enum mm_spelling spelling)
+{
+    if (!row->axes)
+        return true;
+    bool equal = spelling != MM_SPELL_FULL && (row->flags & MM_UNIFORM);
+    for (unsigned axis = 1; axis < row->axes; axis++) {
+        if (isnan(load(row, owner, axis)))
+            return true;
+        equal = equal && load(row, owner, axis) == load(row, owner, 0);
+    }
+    return equal;
+}
+
+static void write_numbers(const struct mm_param *row, const void *owner, enum mm_spelling spelling,
+                          struct mm_text *out, const char *key)
+{
+    if (one_number_says_all(row, owner, spelling)) {
+        mm_json_double(out, key, load(row, owner, 0));
+        return;
+    }
+    if (spelling != MM_SPELL_QUERY)
+        mm_json_array(out, key);
+    for (unsigned axis = 0; axis < row->axes; axis++)
+        mm_json_double(out, NULL, load(row, owner, axis));
+    if (spelling != MM_SPELL_QUERY)
+        mm_json_array_end(out);
+}
+
+static void write_list(const struct mm_param *item, const struct mm_list *list,
+                       enum mm_spelling spelling, struct mm_text *out, const char *key)
+{
+    mm_json_array(out, key);
+    for (size_t i = 0; i < list->count; i++)
+        mm_param_write(item, (const char *)list->items + i * item->size, spelling, out, NULL);
+    mm_json_array_end(out);
+}
+
+static void write_object(const struct mm_param *table, const void *object,
+                         enum mm_spelling spelling, struct mm_text *out, const char *key)
+{
+    mm_json_object(out, key);
+    for (const struct mm_param *row = table; row->name; row++)
+        if (spelling == MM_SPELL_FULL || !mm_param_is_default(row, object))
+            mm_param_write(row, object, spelling, out, row->name);
+    mm_json_object_end(out);
+}
+
+void mm_param_write(const struct mm_param *row, const void *owner, enum mm_spelling spelling,
+                    struct mm_text *out, const char *key)
+{
+    const void *field = (const char *)owner + row->offset;
+    enum mm_spelling inner = spelling == MM_SPELL_QUERY ? MM_SPELL_SHORT : spelling;
+    if (row->type == MM_PARAM_LIST)
+        write_list(row->item, field, inner, out, key);
+    else if (row->type == MM_PARAM_OBJECT)
+        write_object(row->fields, field, inner, out, key);
+    else if (isnan(load(row, owner, 0)))
+        return;
+    else if (row->type == MM_PARAM_BOOL)
+        mm_json_bool(out, key, *(const bool *)field);
+    else if (row->type == MM_PARAM_CHOICE)
+        mm_write_name(row->choices[*(const int *)field], spelling, out, key);
+    else
+        write_numbers(row, owner, spelling, out, key);
+}

@@ -1,0 +1,48 @@
+/* Values to and from the fields that parameter tables describe. `owner` is the struct that holds a
+ * row's field, or a list's item itself. */
+#ifndef MM_REQUEST_PARAMS_H
+#define MM_REQUEST_PARAMS_H
+
+#include "base/param.h"
+#include "base/text.h"
+#include "request/value.h"
+
+enum { MM_MAX_PARAMS = 64 }; /* in one table */
+
+enum mm_spelling {
+    MM_SPELL_FULL,  /* JSON with every default filled in */
+    MM_SPELL_SHORT, /* the shortest JSON */
+    MM_SPELL_QUERY, /* the same, without the outer quotes or brackets that a query does not need */
+};
+
+static inline bool mm_param_takes_one_number(const struct mm_param *row)
+{
+    return row->axes <= 1 || (row->flags & (MM_UNIFORM | MM_SHORTHAND));
+}
+
+/* Fills `names`, ends it with NULL and returns the count. */
+size_t mm_params_names(const struct mm_param *table, const char **names);
+
+void mm_param_set_default(const struct mm_param *row, void *owner);
+bool mm_param_is_default(const struct mm_param *row, const void *owner);
+
+/* Leaves the first axis alone set, as one number does for an MM_SHORTHAND row. */
+void mm_param_shorten(const struct mm_param *row, void *owner);
+
+/* A value that is not given takes the default. Only lists need `memory`. */
+bool mm_param_read(const struct mm_param *row, const struct mm_value *value, void *owner,
+                   struct mm_memory *memory, struct mm_error *err);
+
+/* Reads members[i] by row i. */
+bool mm_params_read(const struct mm_param *table, const struct mm_value *members, void *owner,
+                    struct mm_memory *memory, struct mm_error *err);
+
+/* `key` is as in base/json_writer.h. An unset value writes nothing. */
+void mm_param_write(const struct mm_param *row, const void *owner, enum mm_spelling spelling,
+                    struct mm_text *out, const char *key);
+
+/* A named value: a JSON string, or bare in a query. */
+void mm_write_name(const char *name, enum mm_spelling spelling, struct mm_text *out,
+                   const char *key);
+
+#endif

@@ -1,0 +1,23 @@
+/* A client's text to a tree of values. Call these within mm_arena_run(), which owns the tree.
+ * Each sets into->json, or fails with an error that points at or below `into`. */
+#ifndef MM_REQUEST_PARSE_H
+#define MM_REQUEST_PARSE_H
+
+#include "request/value.h"
+
+typedef bool mm_parser(const char *text, size_t length, struct mm_value *into,
+                       struct mm_error *err);
+
+/* Any JSON value, in UTF-8. */
+mm_parser mm_parse_json;
+
+/* These give a whole request, as an object. */
+mm_parser mm_parse_body;
+mm_parser mm_parse_url;
+
+static inline bool mm_is_blank(char c)
+{
+    return c == ' ' || c == '\t' || c == '\n' || c == '\r';
+}
+
+#endif

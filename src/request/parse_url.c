@@ -1,0 +1,153 @@
+/* "plane.glb?size=4,2" to {"generator": "plane", "format": "glb", "size": ["4", "2"]}. */
+#include "request/parse.h"
+
+#include "request/arena.h"
+#include "request/request.h"
+
+#include <string.h>
+
+struct span {
+    const char *text;
+    size_t length;
+};
+
+/* Takes what precedes the first `separator`, or everything, off *rest. After the last piece
+ * rest->text is NULL. */
+static struct span take_until(struct span *rest, char separator)
+{
+    struct span piece = *rest;
+    const char *found = piece.length ? memchr(piece.text, separator, piece.length) : NULL;
+    *rest = (struct span){0};
+    if (found) {
+        size_t length = (size_t)(found - piece.text);
+        *rest = (struct span){found + 1, piece.length - length - 1};
+        piece.length = length;
+    }
+    return piece;
+}
+
+static struct span trimmed(struct span span)
+{
+    for (; span.length && mm_is_blank(*span.text); span.length--)
+        span.text++;
+    while (span.length && mm_is_blank(span.text[span.length - 1]))
+        span.length--;
+    return span;
+}
+
+static bool is_digit(char c)
+{
+    return c >= '0' && c <= '9';
+}
+
+static int hex_digit(char c)
+{
+    if (is_digit(c))
+        return c - '0';
+    c |= 'a' - 'A';
+    return c >= 'a' && c <= 'f' ? c - 'a' + 10 : -1;
+}
+
+/* Whether a `+` after this text is the sign of an exponent, as in 1e+3, and not a space. */
+static bool awaits_exponent(const char *text, size_t length)
+{
+    return length >= 2 && (text[length - 1] == 'e' || text[length - 1] == 'E') &&
+           (is_digit(text[length - 2]) || text[length - 2] == '.');
+}
+
+/* Replaces *span with a decoded and terminated copy. */
+static bool decode(struct span *span, const struct mm_value *place, struct mm_error *err)
+{
+    char *out = mm_arena_alloc(span->length + 1);
+    size_t length = 0;
+    for (size_t at = 0; at < span->length; at++) {
+        const char *from = span->text + at;
+        char c = *from;
+        if (c == '%') {
+            size_t left = span->length - at;
+            if (left < 3 || hex_digit(from[1]) < 0 || hex_digit(from[2]) < 0)
+                return mm_value_fail(place, err, MM_ERR_MALFORMED,
+                                     "has the bad percent escape %s; a percent sign is %%25",
+                                     mm_quoted(from, left < 3 ? left : 3).text);
+            c = (char)(hex_digit(from[1]) * 16 + hex_digit(from[2]));
+            at += 2;
+        } else if (c == '+' && !awaits_exponent(out, length)) {
+            c = ' ';
+        }
+        if (!c)
+            return mm_value_fail(place, err, MM_ERR_MALFORMED, "must not contain %%00");
+        out[length++] = c;
+    }
+    out[length] = '\0';
+    *span = (struct span){out, length};
+    return true;
+}
+
+/* Unchecked: bytes that are not UTF-8 match no name, and are refused as unknown. */
+static json_t *string_of(struct span span)
+{
+    return json_stringn_nocheck(span.text, span.length);
+}
+
+static bool parse_value(struct span text, struct mm_value *value, struct mm_error *err)
+{
+    text = trimmed(text);
+    if (*text.text == '[' || *text.text == '{')
+        return mm_parse_json(text.text, text.length, value, err);
+    if (!memchr(text.text, ',', text.length)) {
+        value->json = mm_name_is("null", text.text, text.length) ? json_null() : string_of(text);
+        return true;
+    }
+    value->json = json_array();
+    while (text.text)
+        json_array_append_new(value->json, string_of(trimmed(take_until(&text, ','))));
+    return true;
+}
+
+/* A bare key has an empty value, which its row then refuses with what it expected. */
+static bool parse_pair(struct span pair, const struct mm_value *request, struct mm_error *err)
+{
+    struct span key = take_until(&pair, '=');
+    if (!decode(&key, request, err))
+        return false;
+    struct mm_value value = {.parent = request, .key = key.text, .name = key.text};
+    if (mm_name_is("generator", key.text, key.length) || mm_name_is("format", key.text, key.length))
+        return mm_value_fail(&value, err, MM_ERR_REPEATED_KEY,
+                             "is given by the path, GENERATOR.FORMAT; leave it out of the query");
+    if (json_object_get(request->json, key.text))
+        return mm_value_fail(&value, err, MM_ERR_REPEATED_KEY,
+                             "is given twice; a list is written with commas, as in size=4,2");
+    if (!decode(&pair, &value, err) || !parse_value(pair, &value, err))
+        return false;
+    json_object_set_new_nocheck(request->json, key.text, value.json);
+    return true;
+}
+
+static bool parse_path(struct span path, const struct mm_value *request, struct mm_error *err)
+{
+    if (!decode(&path, request, err))
+        return false;
+    struct span generator = take_until(&path, '.');
+    if (!path.length)
+        return mm_fail(err, MM_ERR_MISSING_KEY, "/format",
+                       "the path %s needs an extension for the format, as in plane.glb: %s",
+                       mm_quoted(generator.text, generator.length).text,
+                       mm_name_list(mm_format_names).text);
+    json_object_set_new_nocheck(request->json, "generator", string_of(generator));
+    json_object_set_new_nocheck(request->json, "format", string_of(path));
+    return true;
+}
+
+bool mm_parse_url(const char *text, size_t length, struct mm_value *into, struct mm_error *err)
+{
+    struct span rest = {text, length};
+    into->json = json_object();
+    if (!parse_path(take_until(&rest, '?'), into, err))
+        return false;
+    while (rest.text) {
+        struct span pair = take_until(&rest, '&');
+        if (pair.length && !parse_pair(pair, into, err))
+            return false;
+    }
+    return true;
+}

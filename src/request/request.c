@@ -1,0 +1,152 @@
+#include "request/request.h"
+
+#include "base/json_writer.h"
+#include "request/arena.h"
+#include "request/common.h"
+#include "request/key.h"
+#include "request/reader.h"
+
+#include <stdalign.h>
+#include <string.h>
+
+enum { MAX_GENERATORS = 128, MAX_KEYS = MM_MAX_PARAMS + MM_COMMON_KEY_COUNT + 1 };
+
+struct stored_request {
+    struct mm_request request;
+    alignas(max_align_t) char options[];
+};
+
+struct reading {
+    const struct mm_generator *const *generators;
+    mm_parser *parse;
+    const char *text;
+    size_t length;
+    struct mm_memory *memory;
+    struct mm_error *err;
+    struct stored_request *stored;
+};
+
+static void list_generators(const struct mm_generator *const *generators,
+                            const char *names[MAX_GENERATORS + 1])
+{
+    for (size_t i = 0; i < MAX_GENERATORS && generators[i]; i++)
+        *names++ = generators[i]->name;
+    *names = NULL;
+}
+
+const struct mm_generator *mm_generator_find(const struct mm_generator *const *generators,
+                                             const char *name, size_t length, struct mm_error *err)
+{
+    for (size_t i = 0; generators[i]; i++)
+        if (mm_name_is(generators[i]->name, name, length))
+            return generators[i];
+    const char *names[MAX_GENERATORS + 1];
+    list_generators(generators, names);
+    mm_error_set(err, MM_ERR_UNKNOWN_GENERATOR, NULL, "unknown generator %s; %s",
+                 mm_quoted(name, length).text, mm_name_advice(names, name, length).text);
+    return NULL;
+}
+
+/* Without a generator the other keys cannot be judged, but one may be its key misspelt. */
+static void refuse_missing_generator(const struct reading *reading, const struct mm_value *value)
+{
+    json_t *object = value->parent->json;
+    for (void *at = json_object_iter(object); at; at = json_object_iter_next(object, at)) {
+        const char *key = json_object_iter_key(at);
+        if (!value->json && mm_name_distance(value->name, key, strlen(key)) <= 2) {
+            struct mm_value misspelt = {.parent = value->parent, .key = key, .name = key};
+            mm_value_error(&misspelt, reading->err, MM_ERR_UNKNOWN_KEY,
+                           "is an unknown key; did you mean \"%s\"?", value->name);
+            return;
+        }
+    }
+    const char *names[MAX_GENERATORS + 1];
+    list_generators(reading->generators, names);
+    if (mm_value_given(value))
+        mm_value_type_error(value, mm_name_list(names).text, reading->err);
+    else
+        mm_value_error(value, reading->err, MM_ERR_MISSING_KEY, "is required: %s",
+                       mm_name_list(names).text);
+}
+
+static const struct mm_generator *read_generator(const struct reading *reading,
+                                                 const struct mm_value *root)
+{
+    struct mm_value value = mm_value_member(root, "generator");
+    if (!json_is_string(value.json)) {
+        refuse_missing_generator(reading, &value);
+        return NULL;
+    }
+    const struct mm_generator *generator =
+        mm_generator_find(reading->generators, json_string_value(value.json),
+                          json_string_length(value.json), reading->err);
+    if (!generator)
+        mm_value_blame(&value, reading->err);
+    return generator;
+}
+
+static bool read_values(void *state)
+{
+    struct reading *reading = state;
+    struct mm_error *err = reading->err;
+    struct mm_value root = {0};
+    if (!reading->parse(reading->text, reading->length, &root, err))
+        return false;
+    const struct mm_generator *generator = read_generator(reading, &root);
+    if (!generator)
+        return false;
+
+    const char *names[MAX_KEYS + 1];
+    struct mm_value members[MAX_KEYS];
+    size_t own = mm_params_names(generator->params, names);
+    mm_common_names(names + own);
+    names[own + MM_COMMON_KEY_COUNT] = "generator";
+    names[own + MM_COMMON_KEY_COUNT + 1] = NULL;
+    if (!mm_value_members(&root, names, members, err))
+        return false;
+
+    struct stored_request *stored =
+        mm_zalloc(reading->memory, 1, sizeof *stored + generator->options_size, err);
+    if (!stored)
+        return false;
+    reading->stored = stored;
+    stored->request.generator = generator;
+    stored->request.options = stored->options;
+    return mm_common_read(members + own, &stored->request, err) &&
+           mm_params_read(generator->params, members, stored->options, reading->memory, err);
+}
+
+const struct mm_request *mm_request_read(const struct mm_generator *const *generators,
+                                         mm_parser *parse, const char *text, size_t length,
+                                         struct mm_memory *memory, struct mm_error *err)
+{
+    struct reading reading = {generators, parse, text, length, memory, err, NULL};
+    if (!mm_arena_run(read_values, &reading, memory, err))
+        return NULL;
+    struct mm_request *request = &reading.stored->request;
+    if (request->generator->settle && !request->generator->settle(reading.stored->options, err))
+        return NULL;
+    return mm_key_make(request, memory, err) ? request : NULL;
+}
+
+const struct mm_request *mm_request_from_json(const void *body, size_t length,
+                                              struct mm_memory *memory, struct mm_error *err)
+{
+    return mm_request_read(mm_generators, mm_parse_body, body, length, memory, err);
+}
+
+const struct mm_request *mm_request_from_url(const char *target, size_t length,
+                                             struct mm_memory *memory, struct mm_error *err)
+{
+    return mm_request_read(mm_generators, mm_parse_url, target, length, memory, err);
+}
+
+void mm_request_write(const struct mm_request *request, struct mm_text *out, const char *key)
+{
+    mm_json_object(out, key);
+    mm_json_string(out, "generator", request->generator->name);
+    for (const struct mm_param *row = request->generator->params; row->name; row++)
+        mm_param_write(row, request->options, MM_SPELL_FULL, out, row->name);
+    mm_common_write(request, MM_SPELL_FULL, out);
+    mm_json_object_end(out);
+}

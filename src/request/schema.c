@@ -1,0 +1,127 @@
+#include "request/schema.h"
+
+#include "base/json_writer.h"
+#include "request/params.h"
+
+void mm_schema_names(const char *const *names, struct mm_text *out, const char *key)
+{
+    mm_json_array(out, key);
+    for (; *names; names++)
+        mm_json_string(out, NULL, *names);
+    mm_json_array_end(out);
+}
+
+static void write_number_type(const struct mm_param *row, struct mm_text *out)
+{
+    mm_json_string(out, "type", row->type == MM_PARAM_INT ? "integer" : "number");
+    mm_json_double(out, "minimum", row->min);
+    mm_json_double(out, "maximum", row->max);
+}
+
+static void write_array_type(double least, double most, struct mm_text *out)
+{
+    mm_json_string(out, "type", "array");
+    mm_json_double(out, "minItems", least);
+    mm_json_double(out, "maxItems", most);
+}
+
+static void write_vector_type(const struct mm_param *row, struct mm_text *out)
+{
+    write_array_type(row->axes, row->axes, out);
+    mm_json_object(out, "items");
+    write_number_type(row, out);
+    mm_json_object_end(out);
+}
+
+static void write_numbers_type(const struct mm_param *row, struct mm_text *out)
+{
+    if (!row->axes) {
+        write_number_type(row, out);
+    } else if (!mm_param_takes_one_number(row)) {
+        write_vector_type(row, out);
+    } else {
+        mm_json_array(out, "anyOf");
+        mm_json_object(out, NULL);
+        write_number_type(row, out);
+        mm_json_object_end(out);
+        mm_json_object(out, NULL);
+        write_vector_type(row, out);
+        mm_json_object_end(out);
+        mm_json_array_end(out);
+    }
+}
+
+static void write_default(const struct mm_param *row, struct mm_text *out)
+{
+    if ((row->flags & (MM_REQUIRED | MM_OPTIONAL)) || row->type == MM_PARAM_OBJECT)
+        return;
+    union {
+        double reals[MM_MAX_AXES];
+        int32_t ints[MM_MAX_AXES];
+        bool truth;
+        struct mm_list list;
+    } field;
+    struct mm_param alone = *row;
+    alone.offset = 0;
+    mm_param_set_default(&alone, &field);
+    mm_param_write(&alone, &field, MM_SPELL_FULL, out, "default");
+}
+
+static void write_row(const struct mm_param *row, struct mm_text *out, const char *key)
+{
+    mm_json_object(out, key);
+    if (row->help)
+        mm_json_string(out, "description", row->help);
+    mm_schema_type(row, out);
+    if (row->name)
+        write_default(row, out);
+    if (row->unit)
+        mm_json_string(out, "x-unit", row->unit);
+    if (row->usual[0] < row->usual[1])
+        mm_json_doubles(out, "x-usual", row->usual, 2);
+    mm_json_object_end(out);
+}
+
+void mm_schema_properties(const struct mm_param *table, struct mm_text *out)
+{
+    for (const struct mm_param *row = table; row->name; row++)
+        write_row(row, out, row->name);
+}
+
+void mm_schema_closed(const struct mm_param *table, const char *also_required, struct mm_text *out)
+{
+    mm_json_array(out, "required");
+    if (also_required)
+        mm_json_string(out, NULL, also_required);
+    for (const struct mm_param *row = table; row->name; row++)
+        if (row->flags & MM_REQUIRED)
+            mm_json_string(out, NULL, row->name);
+    mm_json_array_end(out);
+    mm_json_bool(out, "additionalProperties", false);
+}
+
+void mm_schema_type(const struct mm_param *row, struct mm_text *out)
+{
+    switch (row->type) {
+    case MM_PARAM_BOOL:
+        mm_json_string(out, "type", "boolean");
+        break;
+    case MM_PARAM_CHOICE:
+        mm_json_string(out, "type", "string");
+        mm_schema_names(row->choices, out, "enum");
+        break;
+    case MM_PARAM_LIST:
+        write_array_type(row->min, row->max, out);
+        write_row(row->item, out, "items");
+        break;
+    case MM_PARAM_OBJECT:
+        mm_json_string(out, "type", "object");
+        mm_json_object(out, "properties");
+        mm_schema_properties(row->fields, out);
+        mm_json_object_end(out);
+        mm_schema_closed(row->fields, NULL, out);
+        break;
+    default:
+        write_numbers_type(row, out);
+    }
+}
