@@ -69,12 +69,14 @@ static void list_columns(struct document *document)
     }
 }
 
-/* Core glTF has floats for every attribute, and unsigned fractions for colours and uvs. */
+/* Core glTF has floats for every attribute, unsigned fractions for colours and uvs, and any type
+ * for an application's own attributes. */
 static bool is_in_core(const struct column *column)
 {
     int type = column->component_type;
-    return type == GL_FLOAT || ((column->attribute == MM_COLOR || column->attribute == MM_UV) &&
-                                (type == GL_UNSIGNED_BYTE || type == GL_UNSIGNED_SHORT));
+    if (column->attribute == MM_COLOR || column->attribute == MM_UV)
+        return type != GL_BYTE && type != GL_SHORT;
+    return type == GL_FLOAT || semantics[column->attribute][0] == '_';
 }
 
 static void write_extensions(const struct document *document)

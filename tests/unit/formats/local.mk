@@ -1,0 +1,6 @@
+unit_sources += \
+	%D%/bin_test.c \
+	%D%/gltf_test.c \
+	%D%/json_format_test.c \
+	%D%/output_test.c \
+	%D%/sample.c %D%/sample.h

@@ -1,0 +1,82 @@
+// Reads meshes as other people's software does: Khronos's validator, three.js, and a plain decoder
+// of the bin container.
+import assert from "node:assert/strict";
+import validator from "gltf-validator";
+import { Vector3 } from "three";
+import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
+
+// three.js reports a data URI's progress with an event that only browsers have.
+globalThis.ProgressEvent ??= class extends Event {};
+
+const WARNING = 1;
+
+/** Fails unless the validator has no error and no warning for this GLB or glTF. */
+export async function assertValidGltf(bytes, label = "") {
+  const { issues } = await validator.validateBytes(new Uint8Array(bytes), { maxIssues: 0 });
+  const faults = issues.messages.filter(({ severity }) => severity <= WARNING);
+  assert.deepEqual(faults.slice(0, 5), [], `${label}: ${JSON.stringify(faults.slice(0, 5))}`);
+}
+
+/** three.js's meshes for a GLB or glTF, in the order of the mesh's parts. */
+export async function loadMeshes(bytes) {
+  const { scene } = await new GLTFLoader().parseAsync(new Uint8Array(bytes).buffer, "");
+  scene.updateMatrixWorld(true);
+  const meshes = [];
+  scene.traverse((object) => object.isMesh && meshes.push(object));
+  return meshes;
+}
+
+/** Where three.js puts a vertex in the world. */
+export function worldPosition(mesh, vertex) {
+  const local = new Vector3().fromBufferAttribute(mesh.geometry.attributes.position, vertex);
+  return local.applyMatrix4(mesh.matrixWorld).toArray();
+}
+
+const COMPONENTS = {
+  float32: [4, (bytes, at) => bytes.readFloatLE(at)],
+  uint32: [4, (bytes, at) => bytes.readUInt32LE(at)],
+  uint16: [2, (bytes, at) => bytes.readUInt16LE(at)],
+  snorm16: [2, (bytes, at) => Math.max(bytes.readInt16LE(at) / 32767, -1)],
+  unorm16: [2, (bytes, at) => bytes.readUInt16LE(at) / 65535],
+  snorm8: [1, (bytes, at) => Math.max(bytes.readInt8(at) / 127, -1)],
+  unorm8: [1, (bytes, at) => bytes.readUInt8(at) / 255],
+};
+
+function attributeReader(payload, buffer, { format, offset, decode }) {
+  const [size, read] = COMPONENTS[format.split("x")[0]];
+  return (vertex, axis) => {
+    const value = read(payload, buffer.offset + vertex * buffer.stride + offset + axis * size);
+    return decode ? value * decode.scale + decode.offset[axis] : value;
+  };
+}
+
+/**
+ * Opens a bin container. `attributes[name](vertex, axis)` and `index(corner)` read its values.
+ * @param {Buffer} bytes
+ */
+export function readBin(bytes) {
+  assert.equal(bytes.toString("latin1", 0, 8), "MMSH\x01\0\0\0");
+  const start = 16 + bytes.readUInt32LE(8);
+  const descriptor = JSON.parse(bytes.toString("utf8", 16, start));
+  const payload = bytes.subarray(start);
+  const attributes = {};
+  for (const buffer of descriptor.vertex_buffers) {
+    for (const attribute of buffer.attributes) {
+      attributes[attribute.name] = attributeReader(payload, buffer, attribute);
+    }
+  }
+  const [size, read] = COMPONENTS[descriptor.index_buffer.format];
+  const index = (corner) => read(payload, descriptor.index_buffer.offset + corner * size);
+  return { descriptor, payload, attributes, index };
+}
+
+/** Every example of every generator, without its choices of output. */
+export async function exampleShapes(server) {
+  const { generators } = JSON.parse((await server.get("/v1/generators")).body);
+  const shapes = generators.flatMap(({ examples }) => examples);
+  assert.ok(shapes.length);
+  const output = ["format", "layout", "index_format", "space", "buffer", "descriptor"];
+  return shapes.map((shape) =>
+    Object.fromEntries(Object.entries(shape).filter(([key]) => !output.includes(key))),
+  );
+}
