@@ -54,7 +54,7 @@ TEST(buffers_are_aligned_and_padded_with_zeros)
     } payload = {{0, 0, -1, 1, 1, -1, 2, 0, -1}, {0, 1, 2}, {0, 1, 2}};
     size_t start = 16 + word_at(sample->bytes + 8);
     ck_assert_uint_eq(sample->output.size, start + 72);
-    ck_assert_mem_eq(sample->bytes + start, &payload, 72);
+    expect_bytes(sample->bytes + start, &payload, 72);
     json_decref(descriptor);
     sample_free(sample);
 }
@@ -63,7 +63,7 @@ TEST(a_bare_index_buffer_is_unpadded_and_counts_from_the_mesh)
 {
     struct sample *sample = sample_make(sample_new(3, 3), "bin?buffer=index");
     ck_assert_uint_eq(sample->output.size, 18);
-    ck_assert_mem_eq(sample->bytes, ((uint16_t[]){0, 1, 2, 3, 4, 5, 6, 7, 8}), 18);
+    expect_bytes(sample->bytes, (uint16_t[]){0, 1, 2, 3, 4, 5, 6, 7, 8}, 18);
     ck_assert_uint_eq(sample->output.facts.stride, 2);
     sample_free(sample);
 }
@@ -73,7 +73,7 @@ TEST(a_bare_vertex_buffer_comes_with_its_facts)
     struct sample *sample =
         sample_make(sample_new(1, 4), "bin?layout=separate&buffer=1&index_format=uint32");
     ck_assert_uint_eq(sample->output.size, 48);
-    ck_assert_mem_eq(sample->bytes, ((float[]){0, 0, 1, 0, 0, 1, 0, 0, 1, 0, 0, 1}), 48);
+    expect_bytes(sample->bytes, (float[]){0, 0, 1, 0, 0, 1, 0, 0, 1, 0, 0, 1}, 48);
     struct mm_buffer_facts facts = sample->output.facts;
     ck_assert(facts.vertex_count == 4 && facts.index_count == 6);
     ck_assert(facts.index_size == 4 && facts.stride == 12);

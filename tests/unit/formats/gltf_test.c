@@ -92,8 +92,8 @@ TEST(a_primitive_sees_only_its_part)
                 "{'bufferView':0,'byteOffset':132,'componentType':5126,'count':3,'type':'SCALAR'}");
     expect_json(glb.root, "accessors/11",
                 "{'bufferView':1,'byteOffset':12,'componentType':5123,'count':3,'type':'SCALAR'}");
-    ck_assert_mem_eq(glb.payload + 140, ((float[]){7, 1, -3, 7, 1}), 20);
-    ck_assert_mem_eq(glb.payload + 192, ((uint16_t[]){0, 1, 2, 0, 1, 2, 0, 1, 2, 0}), 20);
+    expect_bytes(glb.payload + 140, (float[]){7, 1, -3, 7, 1}, 20);
+    expect_bytes(glb.payload + 192, (uint16_t[]){0, 1, 2, 0, 1, 2, 0, 1, 2, 0}, 20);
     close_glb(glb);
 }
 

@@ -129,6 +129,11 @@ uint32_t word_at(const uint8_t *bytes)
     return bytes[0] | (uint32_t)bytes[1] << 8 | (uint32_t)bytes[2] << 16 | (uint32_t)bytes[3] << 24;
 }
 
+void expect_bytes(const uint8_t *found, const void *expected, size_t size)
+{
+    ck_assert_mem_eq(found, expected, size);
+}
+
 json_t *parse_json(const void *text, size_t length)
 {
     json_error_t error;

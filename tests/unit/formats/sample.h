@@ -31,6 +31,8 @@ void sample_free(struct sample *sample);
 
 uint32_t word_at(const uint8_t *bytes);
 
+void expect_bytes(const uint8_t *found, const void *expected, size_t size);
+
 json_t *parse_json(const void *text, size_t length);
 
 /* The value at a path such as "parts/0/name", or NULL. */
