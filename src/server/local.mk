@@ -1,0 +1,23 @@
+server_sources += \
+	%D%/address.c %D%/address.h \
+	%D%/cache.c %D%/cache.h \
+	%D%/conditions.c %D%/conditions.h \
+	%D%/cors.c %D%/cors.h \
+	%D%/delivery.c %D%/delivery.h \
+	%D%/exchange.c %D%/exchange.h \
+	%D%/http.c %D%/http.h \
+	%D%/job.c %D%/job.h \
+	%D%/label.c %D%/label.h \
+	%D%/list.h \
+	%D%/listener.c %D%/listener.h \
+	%D%/mesh_reply.c %D%/mesh_reply.h \
+	%D%/options.h \
+	%D%/order.c %D%/order.h \
+	%D%/pages.c %D%/pages.h \
+	%D%/reply.c %D%/reply.h \
+	%D%/ring.c %D%/ring.h \
+	%D%/routes.c %D%/routes.h \
+	%D%/scheduler.c %D%/scheduler.h \
+	%D%/server.c %D%/server.h \
+	%D%/stream.c %D%/stream.h \
+	%D%/table.c %D%/table.h

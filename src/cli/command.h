@@ -1,0 +1,19 @@
+/* The subcommands of the program. */
+#ifndef MM_CLI_COMMAND_H
+#define MM_CLI_COMMAND_H
+
+#include "cli/flags.h"
+
+struct mm_command {
+    const char *name;
+    const char *arguments; /* for the usage line */
+    const char *summary;
+    const struct mm_flag *flags;
+    /* `arguments` follow the command's name and end with NULL. An error that would be a 400 or 404
+     * over HTTP is a bad call, and exits 2; any other exits 1. */
+    bool (*run)(char **arguments, struct mm_error *err);
+};
+
+extern const struct mm_command mm_serve_command;
+
+#endif

@@ -1,0 +1,162 @@
+#include "cli/flags.h"
+
+#include "base/number.h"
+#include "server/options.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+/* One value for one flag. */
+struct setting {
+    const struct mm_flag *flag;
+    const char *source; /* the flag or variable, as messages call it */
+    const char *value;
+};
+
+/* K, M, G and T are powers of 1024, with or without "B" or "iB", as in systemd and nginx. */
+static bool parse_size(const char *text, double *bytes)
+{
+    static const char prefixes[] = "KMGT";
+    size_t length = strspn(text, "0123456789.");
+    if (!mm_parse_number(text, length, bytes))
+        return false;
+    const char *unit = text + length + strspn(text + length, " ");
+    const char *prefix = *unit ? strchr(prefixes, toupper((unsigned char)*unit)) : NULL;
+    if (prefix) {
+        *bytes = floor(ldexp(*bytes, 10 * (int)(prefix - prefixes + 1)));
+        unit++;
+    }
+    return *bytes == floor(*bytes) &&
+           (!*unit || strcasecmp(unit, "B") == 0 || (prefix && strcasecmp(unit, "iB") == 0));
+}
+
+static bool set_number(struct setting setting, void *field, struct mm_error *err)
+{
+    static const char *const kinds[] = {
+        [MM_FLAG_COUNT] = "a whole number",
+        [MM_FLAG_SIZE] = "a size such as 4096, 512M or 2G",
+        [MM_FLAG_SECONDS] = "a number of seconds",
+    };
+    const struct mm_flag *flag = setting.flag;
+    double number;
+    bool read = flag->type == MM_FLAG_SIZE
+                    ? parse_size(setting.value, &number)
+                    : mm_parse_number(setting.value, strlen(setting.value), &number);
+    if (!read || (flag->type == MM_FLAG_COUNT && number != floor(number)))
+        return mm_fail(err, MM_ERR_WRONG_TYPE, NULL, "%s must be %s, got \"%s\"", setting.source,
+                       kinds[flag->type], setting.value);
+    if (number < flag->min || number > flag->max)
+        return mm_fail(err, MM_ERR_OUT_OF_RANGE, NULL, "%s must be between %s and %s, got %s",
+                       setting.source, mm_number_text(flag->min).text,
+                       mm_number_text(flag->max).text, setting.value);
+    if (flag->type == MM_FLAG_SECONDS)
+        *(double *)field = number;
+    else
+        *(uint64_t *)field = (uint64_t)number;
+    return true;
+}
+
+static bool add_texts(const char *value, struct mm_strings *list, struct mm_memory *memory,
+                      struct mm_error *err)
+{
+    static const char separators[] = ", \t";
+    for (size_t length; *(value += strspn(value, separators)); value += length) {
+        length = strcspn(value, separators);
+        size_t capacity = list->count;
+        char **items = mm_grow(memory, list->items, &capacity, list->count + 1, sizeof *items, err);
+        char *item = items ? mm_zalloc(memory, length + 1, 1, err) : NULL;
+        if (!item)
+            return false;
+        list->items = items;
+        items[list->count++] = memcpy(item, value, length);
+    }
+    return true;
+}
+
+static bool set(struct setting setting, void *options, struct mm_memory *memory,
+                struct mm_error *err)
+{
+    void *field = (char *)options + setting.flag->offset;
+    if (setting.flag->type == MM_FLAG_TEXTS)
+        return add_texts(setting.value, field, memory, err);
+    if (setting.flag->type != MM_FLAG_TEXT)
+        return set_number(setting, field, err);
+    *(const char **)field = setting.value;
+    return true;
+}
+
+/* Reads the flag at **cursor, and moves past it and its value. */
+static bool take_flag(const struct mm_flag *flags, char ***cursor, struct setting *setting,
+                      struct mm_error *err)
+{
+    char *argument = *(*cursor)++, *equals = strchr(argument, '=');
+    size_t length = equals ? (size_t)(equals - argument) : strlen(argument);
+    const struct mm_flag *flag = flags;
+    while (flag->name && !(argument[1] == '-' && strlen(flag->name) == length - 2 &&
+                           memcmp(flag->name, argument + 2, length - 2) == 0))
+        flag++;
+    if (!flag->name)
+        return mm_fail(err, MM_ERR_UNKNOWN_KEY, NULL, "unknown flag %.*s; --help lists them",
+                       (int)length, argument);
+    const char *value = equals ? equals + 1 : **cursor;
+    if (!value || !*value)
+        return mm_fail(err, MM_ERR_MISSING_KEY, NULL, "--%s needs a value: %s", flag->name,
+                       flag->value_name);
+    *cursor += !equals;
+    *setting = (struct setting){.flag = flag, .value = value};
+    return true;
+}
+
+static bool set_from_environment(const struct mm_flag *flag, void *options,
+                                 struct mm_memory *memory, struct mm_error *err)
+{
+    char variable[64];
+    snprintf(variable, sizeof variable, "MESHMILL_%s", flag->name);
+    for (char *at = variable; *at; at++)
+        *at = (char)(*at == '-' ? '_' : toupper((unsigned char)*at));
+    const char *value = getenv(variable);
+    if (!value || !*value)
+        value = flag->preset;
+    return !value || set((struct setting){flag, variable, value}, options, memory, err);
+}
+
+bool mm_flags_read(const struct mm_flag *flags, char **arguments, void *options,
+                   struct mm_memory *memory, struct mm_error *err)
+{
+    uint64_t given = 0;
+    char **kept = arguments;
+    while (*arguments) {
+        if ((*arguments)[0] != '-' || !(*arguments)[1]) {
+            *kept++ = *arguments++;
+            continue;
+        }
+        struct setting setting;
+        if (!take_flag(flags, &arguments, &setting, err))
+            return false;
+        char source[64];
+        snprintf(source, sizeof source, "--%s", setting.flag->name);
+        setting.source = source;
+        if (!set(setting, options, memory, err))
+            return false;
+        given |= UINT64_C(1) << (setting.flag - flags);
+    }
+    *kept = NULL;
+    for (const struct mm_flag *flag = flags; flag->name; flag++) {
+        if (!(given >> (flag - flags) & 1) && !set_from_environment(flag, options, memory, err))
+            return false;
+    }
+    return true;
+}
+
+void mm_flags_describe(const struct mm_flag *flags, FILE *out)
+{
+    for (const struct mm_flag *flag = flags; flag->name; flag++) {
+        fprintf(out, "  --%s %s\n      %s", flag->name, flag->value_name, flag->help);
+        if (flag->preset)
+            fprintf(out, " Default: %s.", flag->preset);
+        fputc('\n', out);
+    }
+}

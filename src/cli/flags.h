@@ -1,0 +1,36 @@
+/* Flags, declared once in a table that ends with {0}. Each is also an environment variable:
+ * --cache-size is MESHMILL_CACHE_SIZE. The command line wins. */
+#ifndef MM_CLI_FLAGS_H
+#define MM_CLI_FLAGS_H
+
+#include "base/memory.h"
+
+#include <stdio.h>
+
+/* With the C type of the field that receives the value. */
+enum mm_flag_type {
+    MM_FLAG_TEXT,    /* const char * */
+    MM_FLAG_TEXTS,   /* struct mm_strings: repeatable, and split at commas and spaces */
+    MM_FLAG_COUNT,   /* uint64_t */
+    MM_FLAG_SIZE,    /* uint64_t bytes, from "4096", "512M", "1.5GiB" */
+    MM_FLAG_SECONDS, /* double */
+};
+
+struct mm_flag {
+    const char *name; /* without its dashes */
+    const char *value_name;
+    enum mm_flag_type type;
+    size_t offset;
+    const char *preset; /* NULL leaves the field as it is */
+    double min, max;    /* for numbers */
+    const char *help;
+};
+
+/* Fills *options, and leaves in `arguments` only those that are not flags. Lists are allocated from
+ * `memory`. */
+bool mm_flags_read(const struct mm_flag *flags, char **arguments, void *options,
+                   struct mm_memory *memory, struct mm_error *err);
+
+void mm_flags_describe(const struct mm_flag *flags, FILE *out);
+
+#endif

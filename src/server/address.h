@@ -1,0 +1,20 @@
+/* Addresses to listen on, as text: HOST:PORT, [IPv6]:PORT, :PORT for every interface, or unix:PATH.
+ */
+#ifndef MM_SERVER_ADDRESS_H
+#define MM_SERVER_ADDRESS_H
+
+#include "base/error.h"
+
+/* A listening socket, or -1. A fault in the text is MM_ERR_INVALID_VALUE. */
+int mm_address_listen(const char *address, struct mm_error *err);
+
+/* The PATH of unix:PATH, else NULL. */
+const char *mm_address_path(const char *address);
+
+/* Where a socket listens: "http://127.0.0.1:8080" or "unix:/run/meshmill.sock". */
+struct mm_address_text {
+    char text[128];
+};
+struct mm_address_text mm_address_of(int socket);
+
+#endif

@@ -1,0 +1,24 @@
+/* Which web pages may read our replies. */
+#ifndef MM_SERVER_CORS_H
+#define MM_SERVER_CORS_H
+
+#include "server/options.h"
+#include "server/reply.h"
+
+/* Checks a --cors-origin, and cuts off the "/" that an address bar adds. */
+bool mm_cors_settle_origin(char *origin, struct mm_error *err);
+
+/* Whether every origin is allowed, so that replies do not depend on it. */
+bool mm_cors_allows_all(const struct mm_strings *allowed);
+
+/* With no origins listed, pages on this machine are allowed. */
+bool mm_cors_allows(const struct mm_strings *allowed, const char *origin);
+
+void mm_cors_add(struct mm_exchange *exchange, struct mm_reply *reply);
+
+/* False, with the exchange's error set, for a preflight from a page that is not allowed. */
+bool mm_cors_check_preflight(struct mm_exchange *exchange);
+void mm_cors_add_preflight(struct mm_exchange *exchange, struct mm_reply *reply,
+                           const char *methods);
+
+#endif

@@ -1,0 +1,223 @@
+#include "server/exchange.h"
+
+#include "base/clock.h"
+#include "base/number.h"
+#include "base/size.h"
+#include "server/reply.h"
+#include "server/routes.h"
+#include "server/server.h"
+
+#include <poll.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+struct mm_exchange *mm_exchange_new(struct mm_server *server, struct MHD_Connection *connection)
+{
+    struct mm_exchange *exchange = malloc(sizeof *exchange);
+    if (exchange)
+        *exchange = (struct mm_exchange){.server = server, .connection = connection};
+    return exchange;
+}
+
+void mm_exchange_free(struct mm_exchange *exchange)
+{
+    if (exchange)
+        free(exchange->target);
+    free(exchange);
+}
+
+bool mm_exchange_begin(struct mm_exchange *exchange, const char *target)
+{
+    size_t size = strlen(target) + 1;
+    if (size > exchange->target_capacity) {
+        char *grown = realloc(exchange->target, size);
+        if (!grown)
+            return false;
+        exchange->target = grown;
+        exchange->target_capacity = size;
+    }
+    memcpy(exchange->target, target, size);
+    size_t kept = offsetof(struct mm_exchange, began);
+    memset((char *)exchange + kept, 0, sizeof *exchange - kept);
+    exchange->began = mm_clock_now();
+    exchange->server->http.exchange_count++;
+    return true;
+}
+
+void mm_exchange_end(struct mm_exchange *exchange, bool completed)
+{
+    mm_list_remove(&exchange->suspension);
+    mm_delivery_end(exchange, completed);
+    exchange->server->http.exchange_count--;
+}
+
+static enum mm_method method_named(const char *name)
+{
+    static const char *const names[] = {"GET", "HEAD", "POST", "OPTIONS"};
+    unsigned bit = 0;
+    while (bit < MM_COUNT_OF(names) && strcmp(name, names[bit]) != 0)
+        bit++;
+    return (enum mm_method)(1U << bit);
+}
+
+static enum MHD_Result note_header(void *context, enum MHD_ValueKind kind, const char *name,
+                                   size_t name_length, const char *value, size_t value_length)
+{
+#define HEADER(name, field)                                                \
+    {                                                                      \
+        name, sizeof(name) - 1, offsetof(struct mm_request_headers, field) \
+    }
+    static const struct {
+        const char *name;
+        size_t length, offset;
+    } known[] = {
+        HEADER("Origin", origin),
+        HEADER("Access-Control-Request-Method", preflight_method),
+        HEADER("If-None-Match", if_none_match),
+        HEADER("If-Range", if_range),
+        HEADER("Range", range),
+        HEADER("Content-Length", content_length),
+        HEADER("Transfer-Encoding", transfer_encoding),
+    };
+#undef HEADER
+    struct mm_exchange *exchange = context;
+    struct mm_request_headers *headers = &exchange->headers;
+    (void)kind;
+    (void)value_length;
+    for (size_t i = 0; i < MM_COUNT_OF(known); i++) {
+        if (name_length != known[i].length || strcasecmp(name, known[i].name) != 0)
+            continue;
+        const char **field = (const char **)(void *)((char *)headers + known[i].offset);
+        if (!*field)
+            *field = value;
+        else if (field == &headers->content_length || field == &headers->transfer_encoding)
+            mm_error_set(&exchange->error, MM_ERR_MALFORMED, NULL,
+                         "the request has more than one %s", known[i].name);
+    }
+    return MHD_YES;
+}
+
+static bool check_body_size(struct mm_exchange *exchange, uint64_t size)
+{
+    uint64_t limit = exchange->server->options->max_body;
+    return size <= limit || mm_fail(&exchange->error, MM_ERR_BODY_TOO_LARGE, NULL,
+                                    "the body takes %s%s, over the limit of %s (--max-body)",
+                                    exchange->headers.content_length ? "" : "at least ",
+                                    mm_size_text(size).text, mm_size_text(limit).text);
+}
+
+/* Where a proxy and we could disagree about the body's end, the request is refused. */
+static bool check_framing(struct mm_exchange *exchange)
+{
+    const struct mm_request_headers *headers = &exchange->headers;
+    if (exchange->error.code != MM_OK)
+        return false;
+    if (headers->transfer_encoding && headers->content_length)
+        return mm_fail(&exchange->error, MM_ERR_MALFORMED, NULL,
+                       "the request has both Content-Length and Transfer-Encoding");
+    if (headers->transfer_encoding && strcasecmp(headers->transfer_encoding, "chunked") != 0)
+        return mm_fail(&exchange->error, MM_ERR_MALFORMED, NULL,
+                       "the only Transfer-Encoding understood is chunked");
+    return !headers->content_length ||
+           check_body_size(exchange, strtoull(headers->content_length, NULL, 10));
+}
+
+/* A reply at this point makes libmicrohttpd skip "100 Continue" and close the connection, which
+ * suits only requests whose body we will not read. Others are answered in the last call. */
+static bool receive_headers(struct mm_exchange *exchange, const char *method)
+{
+    exchange->method = method_named(method);
+    MHD_get_connection_values_n(exchange->connection, MHD_HEADER_KIND, note_header, exchange);
+    if (!check_framing(exchange))
+        return mm_reply_problem(exchange);
+    mm_route_find(exchange);
+    return true;
+}
+
+/* No reply can be queued in mid-upload, so after an error the rest is discarded, within reason. */
+static bool receive_piece(struct mm_exchange *exchange, const char *piece, size_t size)
+{
+    enum { MOST_DISCARDED = 64 << 20 };
+    exchange->body_size += size;
+    if (exchange->error.code == MM_OK && check_body_size(exchange, exchange->body_size) &&
+        exchange->route->receive)
+        exchange->route->receive(exchange, piece, size);
+    return exchange->body_size <= mm_size_add(exchange->server->options->max_body, MOST_DISCARDED);
+}
+
+bool mm_exchange_advance(struct mm_exchange *exchange, const char *method, const char *piece,
+                         size_t size)
+{
+    if (exchange->aborted)
+        return false;
+    if (!exchange->method)
+        return receive_headers(exchange, method);
+    if (size)
+        return receive_piece(exchange, piece, size);
+    return exchange->error.code == MM_OK ? exchange->route->answer(exchange)
+                                         : mm_reply_problem(exchange);
+}
+
+void mm_exchange_suspend(struct mm_exchange *exchange, enum mm_wait wait)
+{
+    exchange->wait = wait;
+    mm_list_append(&exchange->server->http.suspended, &exchange->suspension);
+    MHD_suspend_connection(exchange->connection);
+}
+
+void mm_exchange_wake(struct mm_exchange *exchange)
+{
+    if (!exchange->suspension.next)
+        return;
+    mm_list_remove(&exchange->suspension);
+    MHD_resume_connection(exchange->connection);
+    mm_http_wake(&exchange->server->http);
+}
+
+static int socket_of(struct mm_exchange *exchange)
+{
+    return MHD_get_connection_info(exchange->connection, MHD_CONNECTION_INFO_CONNECTION_FD)
+        ->connect_fd;
+}
+
+void mm_exchange_abort(struct mm_exchange *exchange)
+{
+    exchange->aborted = true;
+    shutdown(socket_of(exchange), SHUT_RDWR);
+    mm_exchange_wake(exchange);
+}
+
+enum { PROBES = 256 };
+
+static void abort_hung_up(struct pollfd *probes, struct mm_exchange *const *exchanges, size_t count)
+{
+    if (!count || poll(probes, count, 0) <= 0)
+        return;
+    for (size_t i = 0; i < count; i++) {
+        if (probes[i].revents)
+            mm_exchange_abort(exchanges[i]);
+    }
+}
+
+/* libmicrohttpd does not watch a suspended connection. Most waits end before the next tick, so
+ * polling the rest here costs less than registering each one with the loop. */
+void mm_exchanges_check(struct mm_link *suspended)
+{
+    struct pollfd probes[PROBES];
+    struct mm_exchange *probed[PROBES];
+    size_t count = 0;
+    MM_EACH_LINK (link, suspended) {
+        struct mm_exchange *exchange = MM_OWNER(link, struct mm_exchange, suspension);
+        probed[count] = exchange;
+        probes[count++] = (struct pollfd){
+            .fd = socket_of(exchange), .events = exchange->wait == MM_WAIT_BYTES ? 0 : POLLRDHUP};
+        if (exchange->wait == MM_WAIT_MEMORY)
+            mm_exchange_wake(exchange);
+        if (count == PROBES) {
+            abort_hung_up(probes, probed, count);
+            count = 0;
+        }
+    }
+    abort_hung_up(probes, probed, count);
+}

@@ -1,0 +1,20 @@
+#include "server/label.h"
+
+struct mm_label mm_label_of(const struct mm_request *request, const struct mm_output *output)
+{
+    struct mm_label label = {
+        .key = request->key,
+        .key_length = request->key_length,
+        .serves_ranges = request->format == MM_FORMAT_GLB || request->format == MM_FORMAT_BIN,
+    };
+    label.etag[0] = label.etag[MM_ETAG_SIZE - 2] = '"';
+    for (unsigned digit = 0; digit < 32; digit++)
+        label.etag[1 + digit] =
+            "0123456789abcdef"[request->digest[digit / 16] >> (60 - digit % 16 * 4) & 15];
+    if (output) {
+        label.size = output->size;
+        label.media_type = output->media_type;
+        label.facts = output->facts;
+    }
+    return label;
+}

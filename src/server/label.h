@@ -1,0 +1,25 @@
+/* What a mesh reply's headers say of its body. */
+#ifndef MM_SERVER_LABEL_H
+#define MM_SERVER_LABEL_H
+
+#include "formats/output.h"
+#include "request/request.h"
+
+enum { MM_ETAG_SIZE = 35 };
+
+struct mm_label {
+    const char *key; /* the canonical request, terminated */
+    size_t key_length;
+    char etag[MM_ETAG_SIZE]; /* with its quotes */
+    bool serves_ranges;
+
+    /* Known once the mesh is prepared. */
+    uint64_t size;
+    const char *media_type;
+    struct mm_buffer_facts facts;
+};
+
+/* Borrows the request's key. `output` may be NULL. */
+struct mm_label mm_label_of(const struct mm_request *request, const struct mm_output *output);
+
+#endif

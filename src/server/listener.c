@@ -1,0 +1,131 @@
+#include "server/listener.h"
+
+#include "base/size.h"
+#include "server/address.h"
+#include "server/server.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+enum {
+    SPARE_DESCRIPTORS = 32, /* for the loop, the listeners and files */
+    MOST_DESCRIPTORS = 1 << 16,
+    ACCEPTS_IN_A_ROW = 64,
+};
+
+static size_t find_connection_limit(void)
+{
+    struct rlimit limit = {1024, 1024};
+    getrlimit(RLIMIT_NOFILE, &limit);
+    struct rlimit raised = {MM_MIN(limit.rlim_max, MOST_DESCRIPTORS), limit.rlim_max};
+    if (setrlimit(RLIMIT_NOFILE, &raised) == 0)
+        limit = raised;
+    return limit.rlim_cur > SPARE_DESCRIPTORS ? (size_t)limit.rlim_cur - SPARE_DESCRIPTORS : 1;
+}
+
+static bool has_room(const struct mm_listeners *listeners)
+{
+    return listeners->server->http.connection_count < listeners->connection_limit;
+}
+
+static void on_readable(uv_poll_t *poll, int status, int events);
+
+static void set_accepting(struct mm_listeners *listeners, bool accepting)
+{
+    if (accepting == listeners->accepting)
+        return;
+    listeners->accepting = accepting;
+    for (size_t i = 0; i < listeners->count; i++) {
+        if (accepting)
+            uv_poll_start(&listeners->items[i].poll, UV_READABLE, on_readable);
+        else
+            uv_poll_stop(&listeners->items[i].poll);
+    }
+}
+
+bool mm_listeners_update(struct mm_listeners *listeners)
+{
+    set_accepting(listeners, has_room(listeners));
+    return listeners->accepting;
+}
+
+/* Returns whether to try for another. */
+static bool accept_one(struct mm_listeners *listeners, int listening)
+{
+    struct sockaddr_storage peer;
+    socklen_t length = sizeof peer;
+    int socket =
+        accept4(listening, (struct sockaddr *)&peer, &length, SOCK_NONBLOCK | SOCK_CLOEXEC);
+    if (socket >= 0) {
+        mm_http_adopt(&listeners->server->http, socket, (struct sockaddr *)&peer, length);
+        return mm_listeners_update(listeners);
+    }
+    /* The socket stays readable, so wait for the next tick rather than spin. */
+    if (errno == EMFILE || errno == ENFILE || errno == ENOBUFS || errno == ENOMEM)
+        set_accepting(listeners, false);
+    return false;
+}
+
+static void on_readable(uv_poll_t *poll, int status, int events)
+{
+    struct mm_listeners *listeners = poll->data;
+    int socket = MM_OWNER(poll, struct mm_listener, poll)->socket;
+    (void)events;
+    if (status < 0)
+        set_accepting(listeners, false);
+    for (int i = 0; i < ACCEPTS_IN_A_ROW && listeners->accepting && accept_one(listeners, socket);)
+        i++;
+    mm_server_keep_watch(listeners->server);
+}
+
+/* Takes over the socket, whatever the result. */
+static bool add(struct mm_listeners *listeners, int socket, struct mm_error *err)
+{
+    struct mm_listener *listener = &listeners->items[listeners->count];
+    int status = uv_poll_init(&listeners->server->loop, &listener->poll, socket);
+    if (status) {
+        close(socket);
+        return mm_fail(err, MM_ERR_SYSTEM, NULL, "cannot watch the listening socket: %s",
+                       uv_strerror(status));
+    }
+    listener->poll.data = listeners;
+    listener->socket = socket;
+    listeners->count++;
+    return true;
+}
+
+bool mm_listeners_open(struct mm_listeners *listeners, struct mm_server *server,
+                       struct mm_error *err)
+{
+    listeners->server = server;
+    listeners->connection_limit = find_connection_limit();
+    int socket = mm_address_listen(server->options->listen, err);
+    if (socket < 0)
+        return false;
+    listeners->socket_file = mm_address_path(server->options->listen);
+    if (!add(listeners, socket, err))
+        return false;
+    mm_listeners_update(listeners);
+    for (size_t i = 0; i < listeners->count; i++)
+        fprintf(stderr, "listening on %s\n", mm_address_of(listeners->items[i].socket).text);
+    return true;
+}
+
+void mm_listeners_close(struct mm_listeners *listeners)
+{
+    if (listeners->socket_file)
+        unlink(listeners->socket_file);
+    listeners->socket_file = NULL;
+    for (size_t i = 0; i < listeners->count; i++) {
+        /* Clients in the backlog think that they are connected: serve them too. */
+        while (has_room(listeners) && accept_one(listeners, listeners->items[i].socket))
+            continue;
+    }
+    for (size_t i = 0; i < listeners->count; i++) {
+        uv_close((uv_handle_t *)&listeners->items[i].poll, NULL);
+        close(listeners->items[i].socket);
+    }
+    listeners->count = 0;
+}

@@ -1,0 +1,235 @@
+#include "server/mesh_reply.h"
+
+#include "base/clock.h"
+#include "base/number.h"
+#include "base/size.h"
+#include "server/cors.h"
+#include "server/ring.h"
+#include "server/server.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+enum {
+    LONGEST_LOCATION = 2000, /* nginx answers 502 to about 4 KB of reply headers */
+    SEND_BLOCK = 192 << 10,
+};
+
+/* Which bytes a reply carries, and with what status. */
+struct selection {
+    unsigned status;
+    struct mm_range range;
+};
+
+bool mm_client_has(const struct mm_exchange *exchange, const struct mm_label *label)
+{
+    const char *list = exchange->headers.if_none_match;
+    return list && exchange->method != MM_POST && mm_etag_listed(list, label->etag);
+}
+
+static struct selection select_bytes(const struct mm_exchange *exchange,
+                                     const struct mm_label *label)
+{
+    static const unsigned statuses[] = {
+        [MM_RANGE_WHOLE] = MHD_HTTP_OK,
+        [MM_RANGE_PART] = MHD_HTTP_PARTIAL_CONTENT,
+        [MM_RANGE_UNSATISFIABLE] = MHD_HTTP_RANGE_NOT_SATISFIABLE,
+    };
+    const struct mm_request_headers *headers = &exchange->headers;
+    struct selection selection = {MHD_HTTP_OK, {0, label->size}};
+    if (mm_client_has(exchange, label))
+        selection.status = MHD_HTTP_NOT_MODIFIED;
+    else if (headers->range && exchange->method == MM_GET && label->serves_ranges &&
+             (!headers->if_range || strcmp(headers->if_range, label->etag) == 0))
+        selection.status = statuses[mm_range_parse(headers->range, label->size, &selection.range)];
+    return selection;
+}
+
+static void add_freshness(struct mm_exchange *exchange, struct mm_reply *reply,
+                          const struct mm_label *label)
+{
+    char text[64] = "public, max-age=";
+    mm_print_uint(text + strlen(text), exchange->server->options->max_age);
+    mm_reply_header(reply, "Cache-Control", text);
+    mm_reply_header(reply, "ETag", label->etag);
+}
+
+static void add_provenance(struct mm_exchange *exchange, struct mm_reply *reply)
+{
+    const struct mm_delivery *delivery = &exchange->delivery;
+    if (delivery->entry) {
+        mm_reply_header(reply, "Cache-Status", "meshmill; hit");
+        mm_reply_header(reply, "Server-Timing", "cache;desc=hit");
+        return;
+    }
+    char timing[64] = "prepare;dur=";
+    uint64_t microseconds = (mm_clock_now() - exchange->began) / 1000;
+    mm_print_double(timing + strlen(timing), (double)microseconds / 1000);
+    mm_reply_header(reply, "Cache-Status",
+                    delivery->collapsed ? "meshmill; fwd=miss; collapsed" : "meshmill; fwd=miss");
+    mm_reply_header(reply, "Server-Timing", timing);
+}
+
+/* Relative to /v1/mesh, so that it holds under a proxy's prefix. */
+static void add_location(struct mm_exchange *exchange, struct mm_reply *reply,
+                         const struct mm_label *label)
+{
+    const char *folder = exchange->tail[-1] == '/' ? "" : "mesh/";
+    char location[LONGEST_LOCATION + 1];
+    if (strlen(folder) + label->key_length > LONGEST_LOCATION)
+        return;
+    memcpy(stpcpy(location, folder), label->key, label->key_length + 1);
+    mm_reply_header(reply, "Content-Location", location);
+}
+
+static void add_buffer_facts(struct mm_reply *reply, const struct mm_buffer_facts *facts)
+{
+    mm_reply_number(reply, "Mesh-Vertex-Count", facts->vertex_count);
+    mm_reply_number(reply, "Mesh-Index-Count", facts->index_count);
+    mm_reply_header(reply, "Mesh-Index-Format", facts->index_size == 2 ? "uint16" : "uint32");
+    mm_reply_number(reply, "Mesh-Stride", facts->stride);
+}
+
+static void add_headers(struct mm_exchange *exchange, struct mm_reply *reply,
+                        const struct mm_label *label, struct selection selection)
+{
+    add_freshness(exchange, reply, label);
+    add_provenance(exchange, reply);
+    if (selection.status == MHD_HTTP_NOT_MODIFIED)
+        return;
+    mm_reply_header(reply, "Content-Type", label->media_type);
+    if (exchange->method == MM_POST)
+        add_location(exchange, reply, label);
+    else if (label->serves_ranges)
+        mm_reply_header(reply, "Accept-Ranges", "bytes");
+    if (label->facts.stride)
+        add_buffer_facts(reply, &label->facts);
+    if (selection.status == MHD_HTTP_PARTIAL_CONTENT) {
+        char text[80];
+        snprintf(text, sizeof text, "bytes %" PRIu64 "-%" PRIu64 "/%" PRIu64, selection.range.start,
+                 selection.range.start + selection.range.size - 1, label->size);
+        mm_reply_header(reply, "Content-Range", text);
+    }
+}
+
+static bool refuse_range(struct mm_exchange *exchange, uint64_t size)
+{
+    char text[64] = "bytes */";
+    mm_print_uint(text + strlen(text), size);
+    mm_error_set(&exchange->error, MM_ERR_BAD_RANGE, NULL,
+                 "the range lies outside the reply's %" PRIu64 " bytes", size);
+    struct mm_reply reply = mm_reply_of_problem(&exchange->error);
+    mm_reply_header(&reply, "Content-Range", text);
+    return mm_reply_send(exchange, &reply, MHD_HTTP_RANGE_NOT_SATISFIABLE);
+}
+
+static bool send_from_memory(struct mm_exchange *exchange, const struct mm_label *label,
+                             const unsigned char *bytes, struct selection selection)
+{
+    if (selection.status == MHD_HTTP_RANGE_NOT_SATISFIABLE)
+        return refuse_range(exchange, label->size);
+    struct mm_reply reply =
+        mm_reply_of(bytes ? bytes + selection.range.start : NULL, (size_t)selection.range.size);
+    add_headers(exchange, &reply, label, selection);
+    return mm_reply_send(exchange, &reply, selection.status);
+}
+
+/* Whether the reply would be the same for every such client, so that one can be kept and shared. */
+static bool is_plain(const struct mm_exchange *exchange, struct selection selection)
+{
+    const struct mm_server *server = exchange->server;
+    return selection.status == MHD_HTTP_OK && !server->draining_since &&
+           (exchange->method != MM_POST || exchange->tail[-1] != '/') &&
+           (!exchange->headers.origin || mm_cors_allows_all(&server->options->cors_origins));
+}
+
+bool mm_mesh_reply_from_cache(struct mm_exchange *exchange)
+{
+    struct mm_entry *entry = exchange->delivery.entry;
+    struct selection selection = select_bytes(exchange, &entry->label);
+    if (!is_plain(exchange, selection))
+        return send_from_memory(exchange, &entry->label, entry->pages.bytes, selection);
+    struct MHD_Response **kept = &entry->replies[exchange->method == MM_POST];
+    if (!*kept) {
+        struct mm_reply reply = mm_reply_of(entry->pages.bytes, entry->pages.size);
+        add_headers(exchange, &reply, &entry->label, selection);
+        mm_reply_finish(exchange, &reply);
+        *kept = reply.response;
+    }
+    return mm_reply_queue(exchange, (struct mm_reply){*kept}, MHD_HTTP_OK);
+}
+
+static ssize_t read_stream(void *context, uint64_t position, char *out, size_t room)
+{
+    struct mm_exchange *exchange = context;
+    struct mm_delivery *delivery = &exchange->delivery;
+    if (exchange->aborted || delivery->job->state == MM_JOB_FAILED)
+        return MHD_CONTENT_READER_END_WITH_ERROR;
+    size_t size = delivery->ring ? mm_stream_read(&delivery->ring->stream, position, out, room)
+                                 : mm_stream_read(&delivery->job->fill,
+                                                  delivery->range_start + position, out, room);
+    if (!size)
+        mm_exchange_suspend(exchange, MM_WAIT_BYTES);
+    return (ssize_t)size;
+}
+
+/* Others' replies will end and give their rings back, so it is worth waiting a while. */
+static bool await_ring(struct mm_exchange *exchange, const struct mm_error *refusal)
+{
+    struct mm_delivery *delivery = &exchange->delivery;
+    uint64_t now = mm_clock_now();
+    if (!delivery->starved_since)
+        delivery->starved_since = now;
+    double waited = (double)(now - delivery->starved_since) / (double)MM_SECOND;
+    if (refusal->code != MM_ERR_MEMORY_BUSY || waited > exchange->server->options->job_timeout) {
+        exchange->error = *refusal;
+        return mm_reply_problem(exchange);
+    }
+    mm_exchange_suspend(exchange, MM_WAIT_MEMORY);
+    return true;
+}
+
+bool mm_mesh_reply_from_job(struct mm_exchange *exchange)
+{
+    struct mm_delivery *delivery = &exchange->delivery;
+    const struct mm_job *job = delivery->job;
+    struct selection selection = select_bytes(exchange, &job->label);
+    if (job->state == MM_JOB_DONE || selection.status == MHD_HTTP_RANGE_NOT_SATISFIABLE)
+        return send_from_memory(exchange, &job->label, job->bytes, selection);
+    size_t block = 1;
+    if (exchange->method != MM_HEAD) {
+        struct mm_error refusal;
+        block = (size_t)MM_MIN(selection.range.size,
+                               MM_MIN(SEND_BLOCK, exchange->server->budget.limit / 16));
+        if (job->state == MM_JOB_PLANNED &&
+            !(delivery->ring = mm_ring_open(exchange, selection.range, block, &refusal)))
+            return await_ring(exchange, &refusal);
+    }
+    delivery->range_start = selection.range.start;
+    struct mm_reply reply = {MHD_create_response_from_callback(selection.range.size, block,
+                                                               read_stream, exchange, NULL)};
+    add_headers(exchange, &reply, &job->label, selection);
+    return mm_reply_send(exchange, &reply, selection.status);
+}
+
+static ssize_t read_nothing(void *context, uint64_t position, char *out, size_t room)
+{
+    (void)context;
+    (void)position;
+    (void)out;
+    (void)room;
+    return MHD_CONTENT_READER_END_OF_STREAM;
+}
+
+/* libmicrohttpd sends either a Content-Length, which would be false, or a stray final chunk, unless
+ * it is told to speak as to HTTP/1.0. That costs the connection. */
+bool mm_mesh_reply_unmade(struct mm_exchange *exchange, const struct mm_label *label)
+{
+    struct mm_reply reply = {
+        MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, 1, read_nothing, NULL, NULL)};
+    if (reply.response)
+        MHD_set_response_options(reply.response, MHD_RF_HTTP_1_0_COMPATIBLE_STRICT, MHD_RO_END);
+    add_headers(exchange, &reply, label, (struct selection){.status = MHD_HTTP_NOT_MODIFIED});
+    return mm_reply_send(exchange, &reply, MHD_HTTP_NOT_MODIFIED);
+}

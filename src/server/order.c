@@ -1,0 +1,96 @@
+#include "server/order.h"
+
+#include "server/exchange.h"
+#include "server/server.h"
+
+#include <stdlib.h>
+
+/* JSON is read at some 20 ns a byte. */
+enum { LENGTHY_BODY = MM_LENGTHY_ITEMS / 2 };
+
+struct mm_order *mm_order_new(struct mm_server *server, struct mm_error *err)
+{
+    struct mm_order *order = malloc(sizeof *order);
+    if (!order) {
+        mm_error_set(err, MM_ERR_OUT_OF_MEMORY, NULL,
+                     "the system has no memory for another request");
+        return NULL;
+    }
+    *order = (struct mm_order){.body = {.memory = &order->memory, .err = &order->error},
+                               .references = 1};
+    mm_memory_init(&order->memory, &server->budget);
+    return order;
+}
+
+void mm_order_retain(struct mm_order *order)
+{
+    order->references++;
+}
+
+void mm_order_release(struct mm_order *order)
+{
+    if (--order->references)
+        return;
+    mm_flow_withdraw(&order->flow);
+    mm_memory_release(&order->memory);
+    free(order);
+}
+
+void mm_order_leave(struct mm_order *order)
+{
+    order->reader = NULL;
+    mm_order_release(order);
+}
+
+static struct mm_order *order_of(struct mm_flow *flow)
+{
+    return MM_OWNER(flow, struct mm_order, flow);
+}
+
+static enum mm_demand demand(struct mm_flow *flow)
+{
+    if (flow->running)
+        return MM_DEMAND_NONE;
+    return order_of(flow)->body.length > LENGTHY_BODY ? MM_DEMAND_LENGTHY : MM_DEMAND_SHORT;
+}
+
+static uint64_t claim(struct mm_flow *flow)
+{
+    mm_order_retain(order_of(flow));
+    return 0;
+}
+
+static void read_body(struct mm_flow *flow, uint64_t slice, bool lengthy)
+{
+    struct mm_order *order = order_of(flow);
+    (void)slice;
+    (void)lengthy;
+    order->request =
+        mm_request_from_json(order->body.data, order->body.length, &order->memory, &order->error);
+    mm_free(&order->memory, order->body.data);
+    order->body.data = NULL;
+}
+
+static void finish(struct mm_flow *flow, uint64_t slice)
+{
+    struct mm_order *order = order_of(flow);
+    (void)slice;
+    order->reading = false;
+    if (order->reader)
+        mm_exchange_wake(order->reader);
+    mm_order_release(order);
+}
+
+void mm_order_read_on_worker(struct mm_order *order, struct mm_exchange *exchange)
+{
+    static const struct mm_flow_class class = {demand, claim, read_body, finish};
+    order->flow.class = &class;
+    order->reader = exchange;
+    order->reading = true;
+    mm_scheduler_wake(&exchange->server->scheduler, &order->flow);
+}
+
+bool mm_order_is_being_read(const struct mm_order *order)
+{
+    return order->reading;
+}

@@ -1,0 +1,107 @@
+#include "server/reply.h"
+
+#include "base/json_writer.h"
+#include "base/number.h"
+#include "server/cors.h"
+#include "server/server.h"
+
+struct mm_reply mm_reply_of(const void *bytes, size_t size)
+{
+    return (struct mm_reply){
+        MHD_create_response_from_buffer(size, (void *)bytes, MHD_RESPMEM_PERSISTENT)};
+}
+
+/* Outside the budget: these texts are small, and an error must get out when the budget is spent. */
+struct mm_reply mm_reply_written(void (*write)(struct mm_text *out, const void *subject),
+                                 const void *subject)
+{
+    struct mm_memory memory;
+    struct mm_error err;
+    struct mm_reply reply = {0};
+    mm_memory_init(&memory, NULL);
+    struct mm_text text = {.memory = &memory, .err = &err};
+    write(&text, subject);
+    if (mm_text_finish(&text))
+        reply.response =
+            MHD_create_response_from_buffer(text.length, text.data, MHD_RESPMEM_MUST_COPY);
+    mm_memory_release(&memory);
+    return reply;
+}
+
+void mm_reply_header(struct mm_reply *reply, const char *name, const char *value)
+{
+    if (reply->response && MHD_add_response_header(reply->response, name, value) != MHD_YES) {
+        MHD_destroy_response(reply->response);
+        reply->response = NULL;
+    }
+}
+
+void mm_reply_number(struct mm_reply *reply, const char *name, uint64_t value)
+{
+    char text[MM_NUMBER_SIZE];
+    mm_print_uint(text, value);
+    mm_reply_header(reply, name, text);
+}
+
+static void write_problem(struct mm_text *out, const void *subject)
+{
+    const struct mm_error *error = subject;
+    mm_json_object(out, NULL);
+    mm_json_string(out, "title", mm_code_title(error->code));
+    mm_json_int(out, "status", mm_code_status(error->code));
+    mm_json_string(out, "code", mm_code_name(error->code));
+    if (error->pointer[0])
+        mm_json_string(out, "pointer", error->pointer);
+    mm_json_string(out, "detail", error->detail);
+    mm_json_object_end(out);
+    mm_text_add(out, "\n");
+}
+
+struct mm_reply mm_reply_of_problem(const struct mm_error *error)
+{
+    struct mm_reply reply = mm_reply_written(write_problem, error);
+    mm_reply_header(&reply, "Content-Type", "application/problem+json");
+    mm_reply_header(&reply, "Cache-Control", "no-store");
+    mm_reply_header(&reply, "X-Content-Type-Options", "nosniff");
+    if (mm_code_status(error->code) == MHD_HTTP_SERVICE_UNAVAILABLE)
+        mm_reply_header(&reply, "Retry-After", "1");
+    return reply;
+}
+
+struct MHD_Response *mm_reply_prebuild_out_of_memory(void)
+{
+    static const struct mm_error error = {.code = MM_ERR_OUT_OF_MEMORY,
+                                          .detail = "the system has no memory to spare; try again"};
+    return mm_reply_of_problem(&error).response;
+}
+
+void mm_reply_finish(struct mm_exchange *exchange, struct mm_reply *reply)
+{
+    mm_cors_add(exchange, reply);
+    if (exchange->server->draining_since)
+        mm_reply_header(reply, "Connection", "close");
+}
+
+bool mm_reply_queue(struct mm_exchange *exchange, struct mm_reply reply, unsigned status)
+{
+    if (!reply.response) {
+        reply.response = exchange->server->http.out_of_memory;
+        status = MHD_HTTP_SERVICE_UNAVAILABLE;
+    }
+    return MHD_queue_response(exchange->connection, status, reply.response) == MHD_YES;
+}
+
+bool mm_reply_send(struct mm_exchange *exchange, struct mm_reply *reply, unsigned status)
+{
+    mm_reply_finish(exchange, reply);
+    bool queued = mm_reply_queue(exchange, *reply, status);
+    if (reply->response)
+        MHD_destroy_response(reply->response);
+    return queued;
+}
+
+bool mm_reply_problem(struct mm_exchange *exchange)
+{
+    struct mm_reply reply = mm_reply_of_problem(&exchange->error);
+    return mm_reply_send(exchange, &reply, mm_code_status(exchange->error.code));
+}

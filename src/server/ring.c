@@ -1,0 +1,71 @@
+#include "server/ring.h"
+
+#include "base/size.h"
+#include "server/exchange.h"
+#include "server/server.h"
+
+#include <stdlib.h>
+
+/* Smaller chunks spend their time on trips to the workers; more of them fall out of the CPU's
+ * cache. */
+enum { CHUNKS = 4, CHUNK_SIZE = 384 << 10, LEAST_CHUNK_SIZE = 4 << 10 };
+
+static void destroy(struct mm_ring *ring)
+{
+    mm_memory_release(&ring->memory);
+    mm_job_let_go(ring->job);
+    free(ring);
+}
+
+static void on_chunk(struct mm_stream *stream)
+{
+    struct mm_ring *ring = MM_OWNER(stream, struct mm_ring, stream);
+    if (!ring->reader) {
+        if (mm_stream_idle(stream))
+            destroy(ring);
+    } else if (mm_job_overran(ring->job, stream)) {
+        mm_exchange_abort(ring->reader);
+    } else {
+        mm_exchange_wake(ring->reader);
+    }
+}
+
+struct mm_ring *mm_ring_open(struct mm_exchange *reader, struct mm_range range, size_t block,
+                             struct mm_error *err)
+{
+    struct mm_server *server = reader->server;
+    struct mm_ring *ring = malloc(sizeof *ring);
+    if (!ring) {
+        mm_error_set(err, MM_ERR_OUT_OF_MEMORY, NULL, "the system has no memory for another reply");
+        return NULL;
+    }
+    size_t chunk_size =
+        MM_MAX(MM_MIN(CHUNK_SIZE, server->budget.limit / 8 / CHUNKS), LEAST_CHUNK_SIZE);
+    *ring = (struct mm_ring){.job = reader->delivery.job, .reader = reader};
+    mm_job_hold(ring->job);
+    mm_memory_init(&ring->memory, &server->budget);
+    ring->stream = (struct mm_stream){
+        .scheduler = &server->scheduler,
+        .output = &ring->job->mesh.output,
+        .start = range.start,
+        .size = range.size,
+        .capacity = (size_t)MM_MIN(range.size, CHUNKS * chunk_size),
+        .chunk_size = chunk_size,
+        .progressed = on_chunk,
+    };
+    ring->stream.buffer = mm_alloc(&ring->memory, ring->stream.capacity, 1, err);
+    if (!ring->stream.buffer || !mm_memory_reserve(&ring->memory, block, err)) {
+        destroy(ring);
+        return NULL;
+    }
+    mm_stream_start(&ring->stream);
+    return ring;
+}
+
+void mm_ring_close(struct mm_ring *ring)
+{
+    ring->reader = NULL;
+    mm_stream_stop(&ring->stream);
+    if (mm_stream_idle(&ring->stream))
+        destroy(ring);
+}

@@ -1,0 +1,25 @@
+/* A few chunks of memory through which one client reads a reply that is not kept. The reader paces
+ * the workers, so a mesh of any size takes the same memory and a slow client holds no worker. */
+#ifndef MM_SERVER_RING_H
+#define MM_SERVER_RING_H
+
+#include "server/conditions.h"
+#include "server/job.h"
+
+struct mm_ring {
+    struct mm_stream stream;
+
+    /* Private. */
+    struct mm_job *job;
+    struct mm_exchange *reader; /* NULL once closed */
+    struct mm_memory memory;
+};
+
+/* Starts making a range of the exchange's planned job. `block` more bytes are counted for the
+ * buffer that libmicrohttpd copies through. NULL, with *err set, if there is no memory. */
+struct mm_ring *mm_ring_open(struct mm_exchange *reader, struct mm_range range, size_t block,
+                             struct mm_error *err);
+
+void mm_ring_close(struct mm_ring *ring);
+
+#endif

@@ -1,0 +1,122 @@
+#include "server/routes.h"
+
+#include "base/size.h"
+#include "request/catalogue.h"
+#include "server/cors.h"
+#include "server/reply.h"
+#include "server/server.h"
+
+#include <string.h>
+#include <strings.h>
+
+static bool answer_health(struct mm_exchange *exchange)
+{
+    static const char body[] = "ok\n";
+    struct mm_reply reply = mm_reply_of(body, strlen(body));
+    mm_reply_header(&reply, "Content-Type", "text/plain; charset=utf-8");
+    mm_reply_header(&reply, "Cache-Control", "no-store");
+    return mm_reply_send(exchange, &reply, MHD_HTTP_OK);
+}
+
+static void write_catalogue(struct mm_text *out, const void *generator)
+{
+    if (generator)
+        mm_catalogue_write_entry(generator, out);
+    else
+        mm_catalogue_write(out);
+}
+
+static bool reply_with_catalogue(struct mm_exchange *exchange, const struct mm_generator *generator)
+{
+    struct mm_reply reply = mm_reply_written(write_catalogue, generator);
+    mm_reply_header(&reply, "Content-Type", "application/json");
+    mm_reply_header(&reply, "Cache-Control", "no-cache");
+    return mm_reply_send(exchange, &reply, MHD_HTTP_OK);
+}
+
+static bool answer_catalogue(struct mm_exchange *exchange)
+{
+    return reply_with_catalogue(exchange, NULL);
+}
+
+static bool answer_generator(struct mm_exchange *exchange)
+{
+    char name[128] = "";
+    memcpy(name, exchange->tail, MM_MIN(strcspn(exchange->tail, "?"), sizeof name - 1));
+    size_t length = MHD_http_unescape(name);
+    const struct mm_generator *generator = mm_catalogue_find(name, length, &exchange->error);
+    return generator ? reply_with_catalogue(exchange, generator) : mm_reply_problem(exchange);
+}
+
+static const struct mm_route routes[] = {
+    {"/v1/mesh/", true, MM_GET | MM_HEAD, NULL, mm_delivery_answer},
+    {"/v1/mesh", false, MM_POST, mm_delivery_receive, mm_delivery_answer},
+    {"/v1/generators/", true, MM_GET | MM_HEAD, NULL, answer_generator},
+    {"/v1/generators", false, MM_GET | MM_HEAD, NULL, answer_catalogue},
+    {"/healthz", false, MM_GET | MM_HEAD, NULL, answer_health},
+};
+
+/* Proxies may send the whole URL. */
+static const char *path_of(const char *target)
+{
+    const char *authority = target[0] == '/' ? NULL : strstr(target, "://");
+    return authority ? authority + 3 + strcspn(authority + 3, "/?") : target;
+}
+
+static const struct mm_route *match(const char *path, size_t length)
+{
+    for (const struct mm_route *route = routes; route < routes + MM_COUNT_OF(routes); route++) {
+        size_t own = strlen(route->path);
+        bool fits = route->is_prefix ? length > own
+                                     : length == own || (length == own + 1 && path[own] == '/');
+        if (fits && memcmp(path, route->path, own) == 0)
+            return route;
+    }
+    return NULL;
+}
+
+static const char *allowed_methods(const struct mm_route *route)
+{
+    return route->methods & MM_POST ? "POST, OPTIONS" : "GET, HEAD, OPTIONS";
+}
+
+/* OPTIONS, and the methods that a route lacks. */
+static bool answer_other_method(struct mm_exchange *exchange)
+{
+    const char *path = path_of(exchange->target);
+    const struct mm_route *route = match(path, strcspn(path, "?"));
+    const char *allowed = allowed_methods(route);
+    struct mm_reply reply;
+    if (exchange->method != MM_OPTIONS) {
+        mm_error_set(&exchange->error, MM_ERR_WRONG_METHOD, NULL, "this path takes %s%s", allowed,
+                     route->answer == mm_delivery_answer
+                         ? "; a mesh comes from POST /v1/mesh or GET /v1/mesh/{generator}.{format}"
+                         : "");
+        reply = mm_reply_of_problem(&exchange->error);
+    } else if (mm_cors_check_preflight(exchange)) {
+        reply = mm_reply_of("", 0);
+        mm_cors_add_preflight(exchange, &reply, allowed);
+    } else {
+        return mm_reply_problem(exchange);
+    }
+    mm_reply_header(&reply, "Allow", allowed);
+    return mm_reply_send(exchange, &reply,
+                         exchange->method == MM_OPTIONS ? MHD_HTTP_NO_CONTENT
+                                                        : MHD_HTTP_METHOD_NOT_ALLOWED);
+}
+
+void mm_route_find(struct mm_exchange *exchange)
+{
+    static const struct mm_route other_method = {.answer = answer_other_method};
+    const char *path = path_of(exchange->target);
+    size_t length = strcspn(path, "?");
+    const struct mm_route *route = match(path, length);
+    if (!route) {
+        mm_error_set(&exchange->error, MM_ERR_UNKNOWN_ROUTE, NULL,
+                     "there is nothing at %.*s; try /v1/generators or /v1/mesh/box.glb",
+                     (int)MM_MIN(length, 200), path);
+        return;
+    }
+    exchange->tail = path + (route->is_prefix ? strlen(route->path) : length);
+    exchange->route = route->methods & exchange->method ? route : &other_method;
+}

@@ -1,0 +1,122 @@
+#include "server/scheduler.h"
+
+#include "base/clock.h"
+#include "base/error.h"
+#include "base/number.h"
+
+#include <stdlib.h>
+
+struct mm_slot {
+    uv_work_t work;
+    struct mm_scheduler *scheduler;
+    struct mm_slot *next_free;
+    struct mm_flow *flow;
+    uint64_t slice;
+    bool lengthy;
+};
+
+bool mm_scheduler_init(struct mm_scheduler *scheduler, uv_loop_t *loop, unsigned workers)
+{
+    unsigned threads = workers + 1;
+    *scheduler = (struct mm_scheduler){
+        .workers = workers, .loop = loop, .slots = calloc(threads, sizeof(struct mm_slot))};
+    mm_list_init(&scheduler->waiting_short);
+    mm_list_init(&scheduler->waiting_lengthy);
+    if (!scheduler->slots)
+        return false;
+    for (unsigned i = 0; i < threads; i++) {
+        scheduler->slots[i] =
+            (struct mm_slot){.scheduler = scheduler, .next_free = scheduler->free_slots};
+        scheduler->free_slots = &scheduler->slots[i];
+    }
+    char count[MM_NUMBER_SIZE];
+    mm_print_uint(count, threads);
+    return setenv("UV_THREADPOOL_SIZE", count, 1) == 0;
+}
+
+void mm_scheduler_release(struct mm_scheduler *scheduler)
+{
+    free(scheduler->slots);
+}
+
+void mm_flow_withdraw(struct mm_flow *flow)
+{
+    mm_list_remove(&flow->link);
+}
+
+uint64_t mm_flow_time_worked(const struct mm_flow *flow)
+{
+    return flow->worked + (flow->running ? mm_clock_now() - flow->working_since : 0);
+}
+
+static void line_up(struct mm_scheduler *scheduler, struct mm_flow *flow)
+{
+    enum mm_demand demand = flow->class->demand(flow);
+    if (demand != MM_DEMAND_NONE)
+        mm_list_append(demand == MM_DEMAND_LENGTHY ? &scheduler->waiting_lengthy
+                                                   : &scheduler->waiting_short,
+                       &flow->link);
+}
+
+static void run_slice(uv_work_t *work)
+{
+    struct mm_slot *slot = MM_OWNER(work, struct mm_slot, work);
+    slot->flow->class->run(slot->flow, slot->slice, slot->lengthy);
+}
+
+static void dispatch(struct mm_scheduler *scheduler);
+
+static void finish_slice(uv_work_t *work, int status)
+{
+    struct mm_slot *slot = MM_OWNER(work, struct mm_slot, work);
+    struct mm_scheduler *scheduler = slot->scheduler;
+    struct mm_flow *flow = slot->flow;
+    MM_ASSERT(status == 0);
+    --*(slot->lengthy ? &scheduler->running_lengthy : &scheduler->running_short);
+    if (--flow->running == 0)
+        flow->worked += mm_clock_now() - flow->working_since;
+    slot->next_free = scheduler->free_slots;
+    scheduler->free_slots = slot;
+    flow->class->finish(flow, slot->slice);
+    dispatch(scheduler);
+}
+
+static void start_slice(struct mm_scheduler *scheduler, struct mm_flow *flow, bool lengthy)
+{
+    struct mm_slot *slot = scheduler->free_slots;
+    scheduler->free_slots = slot->next_free;
+    slot->flow = flow;
+    slot->lengthy = lengthy;
+    slot->slice = flow->class->claim(flow);
+    ++*(lengthy ? &scheduler->running_lengthy : &scheduler->running_short);
+    if (flow->running++ == 0)
+        flow->working_since = mm_clock_now();
+    int status = uv_queue_work(scheduler->loop, &slot->work, run_slice, finish_slice);
+    MM_ASSERT(status == 0);
+}
+
+static void dispatch(struct mm_scheduler *scheduler)
+{
+    while (scheduler->free_slots) {
+        unsigned running = scheduler->running_short + scheduler->running_lengthy;
+        bool lengthy = !mm_list_empty(&scheduler->waiting_lengthy) &&
+                       scheduler->running_lengthy < scheduler->workers;
+        struct mm_link *line = lengthy ? &scheduler->waiting_lengthy : &scheduler->waiting_short;
+        if (mm_list_empty(line) ||
+            (!lengthy && scheduler->running_short && running >= scheduler->workers))
+            return;
+        struct mm_flow *flow = MM_OWNER(line->next, struct mm_flow, link);
+        mm_list_remove(&flow->link);
+        /* Its running slices may have changed its demand since it lined up. */
+        if (flow->class->demand(flow) == (lengthy ? MM_DEMAND_LENGTHY : MM_DEMAND_SHORT))
+            start_slice(scheduler, flow, lengthy);
+        line_up(scheduler, flow);
+    }
+}
+
+void mm_scheduler_wake(struct mm_scheduler *scheduler, struct mm_flow *flow)
+{
+    mm_flow_withdraw(flow);
+    line_up(scheduler, flow);
+    dispatch(scheduler);
+}

@@ -1,0 +1,32 @@
+/* The service. One libuv loop owns everything here, so none of it needs a lock. */
+#ifndef MM_SERVER_SERVER_H
+#define MM_SERVER_SERVER_H
+
+#include "server/cache.h"
+#include "server/http.h"
+#include "server/job.h"
+#include "server/listener.h"
+#include "server/options.h"
+
+struct mm_server {
+    const struct mm_server_options *options;
+    uv_loop_t loop;
+    struct mm_budget budget;
+    struct mm_scheduler scheduler;
+    struct mm_cache cache;
+    struct mm_jobs jobs;
+    struct mm_http http;
+    struct mm_listeners listeners;
+    uv_timer_t tick; /* runs while there is something to watch */
+    uv_signal_t signals[2];
+    uint64_t draining_since; /* 0 until a signal asks it to stop */
+};
+
+/* Serves until SIGTERM or SIGINT, and finishes the replies in flight. False if it could not start.
+ */
+bool mm_server_run(const struct mm_server_options *options, struct mm_error *err);
+
+/* Starts the tick, which checks deadlines and hang-ups, and stops when the server is idle. */
+void mm_server_keep_watch(struct mm_server *server);
+
+#endif

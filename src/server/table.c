@@ -1,0 +1,84 @@
+#include "server/table.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <uv.h>
+#include <xxhash.h>
+
+enum { FIRST_BUCKETS = 256 };
+
+bool mm_table_init(struct mm_table *table)
+{
+    *table = (struct mm_table){.buckets = calloc(FIRST_BUCKETS, sizeof(struct mm_node *)),
+                               .bucket_count = FIRST_BUCKETS};
+    return table->buckets && uv_random(NULL, NULL, &table->seed, sizeof table->seed, 0, NULL) == 0;
+}
+
+void mm_table_release(struct mm_table *table)
+{
+    free(table->buckets);
+}
+
+uint64_t mm_table_hash(const struct mm_table *table, struct mm_key key)
+{
+    return XXH3_64bits_withSeed(key.bytes, key.length, table->seed) + key.kind;
+}
+
+static struct mm_node **bucket_of(const struct mm_table *table, uint64_t hash)
+{
+    return &table->buckets[hash & (table->bucket_count - 1)];
+}
+
+struct mm_node *mm_table_find(const struct mm_table *table, struct mm_key key)
+{
+    uint64_t hash = mm_table_hash(table, key);
+    for (struct mm_node *node = *bucket_of(table, hash); node; node = node->next) {
+        if (node->hash == hash && node->key.kind == key.kind && node->key.length == key.length &&
+            memcmp(node->key.bytes, key.bytes, key.length) == 0)
+            return node;
+    }
+    return NULL;
+}
+
+static void chain(struct mm_table *table, struct mm_node *node)
+{
+    struct mm_node **bucket = bucket_of(table, node->hash);
+    node->next = *bucket;
+    *bucket = node;
+}
+
+static void grow(struct mm_table *table)
+{
+    struct mm_node **old = table->buckets;
+    size_t old_count = table->bucket_count;
+    struct mm_node **buckets = calloc(2 * old_count, sizeof(struct mm_node *));
+    if (!buckets)
+        return;
+    table->buckets = buckets;
+    table->bucket_count = 2 * old_count;
+    for (size_t i = 0; i < old_count; i++) {
+        for (struct mm_node *next, *node = old[i]; node; node = next) {
+            next = node->next;
+            chain(table, node);
+        }
+    }
+    free(old);
+}
+
+void mm_table_insert(struct mm_table *table, struct mm_node *node, struct mm_key key)
+{
+    if (++table->count > table->bucket_count)
+        grow(table);
+    node->key = key;
+    node->hash = mm_table_hash(table, key);
+    chain(table, node);
+}
+
+void mm_table_remove(struct mm_table *table, struct mm_node *node)
+{
+    struct mm_node **link = bucket_of(table, node->hash);
+    while (*link != node)
+        link = &(*link)->next;
+    *link = node->next;
+    table->count--;
+}
