@@ -146,7 +146,7 @@ static bool parse_exponent(const char *at, const char *end, int64_t *exponent)
     return true;
 }
 
-/* No rounding of a double depends on more digits than this. */
+/* Past this many digits, all that matters to rounding is whether any is not zero. */
 enum { MOST_DIGITS = 768 };
 
 /* digits * 10^exponent. Written with no point, the text means the same to strtod in any locale. */
@@ -168,7 +168,7 @@ bool mm_parse_number(const char *text, size_t length, double *value)
     const char *end = text + length;
     bool negative, past_point = false, any_digit = false;
     const char *at = skip_sign(text, end, &negative);
-    char digits[MOST_DIGITS + 1 + MM_NUMBER_SIZE];
+    char digits[MOST_DIGITS + 2 + MM_NUMBER_SIZE];
     size_t count = 0;
     int64_t shift = 0, exponent;
     for (; at < end && (is_digit(*at) || (*at == '.' && !past_point)); at++) {
@@ -178,7 +178,7 @@ bool mm_parse_number(const char *text, size_t length, double *value)
         }
         any_digit = true;
         shift -= past_point;
-        if (count == MOST_DIGITS)
+        if (count > MOST_DIGITS || (count == MOST_DIGITS && *at == '0'))
             shift++;
         else if (count || *at != '0')
             digits[count++] = *at;

@@ -1,0 +1,7 @@
+unit_sources += \
+	%D%/error_test.c \
+	%D%/json_writer_test.c \
+	%D%/memory_test.c \
+	%D%/number_test.c \
+	%D%/text_test.c \
+	%D%/work_test.c
