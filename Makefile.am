@@ -1,5 +1,5 @@
 # One makefile for the whole tree. Each folder's local.mk lists its own files.
-ACLOCAL_AMFLAGS = -I build-aux/m4
+ACLOCAL_AMFLAGS = --install -I build-aux/m4
 
 AM_CPPFLAGS = -I$(srcdir)/src -D_GNU_SOURCE -include config.h
 # Fused multiply-adds would make the bytes depend on the CPU and the compiler.
@@ -10,7 +10,7 @@ AM_CFLAGS = -std=c17 -ffp-contract=off -fno-math-errno -fvisibility=hidden -pthr
 core_sources =
 kernel_sources =
 server_sources =
-EXTRA_DIST =
+EXTRA_DIST = bootstrap
 CLEANFILES =
 
 include src/base/local.mk
@@ -32,9 +32,10 @@ libserver_la_LIBADD = $(SERVER_LIBS)
 
 # The second build of every kernel: see src/base/simd.h.
 if X86_64
+avx2_flags = -DMM_KERNEL_AVX2 -mavx2 -mf16c
 noinst_LTLIBRARIES += libavx2.la
 libavx2_la_SOURCES = $(kernel_sources)
-libavx2_la_CFLAGS = $(AM_CFLAGS) -DMM_KERNEL_AVX2 -mavx2 -mf16c
+libavx2_la_CFLAGS = $(AM_CFLAGS) $(avx2_flags)
 libcore_la_LIBADD += libavx2.la
 endif
 

@@ -7,11 +7,45 @@ include %D%/unit/layout/local.mk
 include %D%/unit/request/local.mk
 include %D%/unit/formats/local.mk
 include %D%/unit/server/local.mk
+include %D%/bench/local.mk
+include %D%/lint.mk
+
+EXTRA_DIST += %D%/http package.json package-lock.json
+test_cppflags = $(AM_CPPFLAGS) -I$(srcdir)/tests $(CHECK_CFLAGS)
+
+# A suite that cannot run says so, and fails if REQUIRE_ALL_TESTS is set.
+skip = skip() { echo "$$1: SKIPPED, $$2 (./bootstrap check installs it)"; \
+	test -z "$$REQUIRE_ALL_TESTS"; exit; }; skip
+
+.PHONY: check-unit check-http
+check-local: check-unit check-http
 
 if HAVE_CHECK
 check_PROGRAMS = unit-tests
 unit_tests_SOURCES = $(unit_sources)
-unit_tests_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/tests $(CHECK_CFLAGS)
+unit_tests_CPPFLAGS = $(test_cppflags)
 unit_tests_LDADD = libserver.la libcore.la $(CHECK_LIBS)
-TESTS = unit-tests
+
+check-unit: unit-tests$(EXEEXT) locales/de_DE
+	@LOCPATH='$(abs_builddir)/locales' ./unit-tests$(EXEEXT)
+else
+check-unit:
+	@$(skip) unit "configure did not find Check"
 endif
+
+# A locale with a decimal comma, which few machines have ready.
+locales/de_DE:
+	@$(MKDIR_P) locales
+	@localedef -i de_DE -f ISO-8859-1 ./$@ 2>/dev/null || test -z "$$REQUIRE_ALL_TESTS"
+
+clean-local:
+	rm -rf locales
+
+# `make check-http HTTP_TESTS=cache` runs one file.
+HTTP_TESTS = *
+check-http: $(bin_PROGRAMS)
+	@node $(srcdir)/tests/http/support/version.cjs || { $(skip) http "for want of Node.js"; }; \
+	test -d $(srcdir)/node_modules || { $(skip) http "for want of node_modules"; }; \
+	MESHMILL='$(abs_builddir)/meshmill$(EXEEXT)' node --test --test-concurrency="$$(nproc)" \
+		--test-reporter='$(abs_srcdir)/tests/http/support/reporter.js' \
+		$(srcdir)/tests/http/$(HTTP_TESTS).test.js

@@ -86,3 +86,11 @@ export class RawConnection {
     this.#socket.destroy();
   }
 }
+
+/** Whether something listens there. */
+export function accepts(host, port) {
+  return RawConnection.open(host, port).then(
+    (connection) => (connection.close(), true),
+    () => false,
+  );
+}

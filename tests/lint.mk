@@ -1,0 +1,27 @@
+# The linters find their files on disk, so none escapes by being left off a list.
+EXTRA_DIST += .clang-format .clang-tidy eslint.config.js
+
+find_sources = find $(srcdir)/src $(srcdir)/tests $$(ls -d $(srcdir)/include 2>/dev/null)
+
+# Reads file names; further compiler flags may follow. A file's findings are printed in one piece.
+tidy_each = xargs -P "$$(nproc)" -I {} \
+	sh -c 'found=$$(clang-tidy --quiet "$$@" 2>&1) || { printf "%s\n" "$$found"; exit 1; }' sh {} \
+	-- $(DEFAULT_INCLUDES) $(test_cppflags) $(CPPFLAGS) $(AM_CFLAGS)
+
+.PHONY: lint lint-format lint-tidy lint-js lint-shell
+lint: lint-format lint-tidy lint-js lint-shell
+
+lint-format:
+	@$(find_sources) -name '*.[ch]' | xargs clang-format --dry-run --Werror
+
+lint-tidy: config.h $(BUILT_SOURCES)
+	@$(find_sources) -name '*.c' | $(tidy_each)
+if X86_64
+	@printf '$(srcdir)/%s\n' $(kernel_sources) | grep '\.c$$' | $(tidy_each) $(avx2_flags)
+endif
+
+lint-js:
+	@cd $(srcdir) && node_modules/.bin/eslint --max-warnings 0 .
+
+lint-shell:
+	@cd $(srcdir) && shellcheck bootstrap .ci/run
