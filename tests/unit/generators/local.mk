@@ -1,0 +1,14 @@
+unit_sources += \
+	%D%/checker/arrays.c %D%/checker/arrays.h \
+	%D%/checker/checker.c %D%/checker/checker.h \
+	%D%/checker/checks.h \
+	%D%/checker/contract.c \
+	%D%/checker/surface.c \
+	%D%/checker/topology.c \
+	%D%/checker_test.c \
+	%D%/engines_test.c \
+	%D%/grids_test.c \
+	%D%/prepared.c %D%/prepared.h \
+	%D%/quads_test.c \
+	%D%/registry_test.c \
+	%D%/source_test.c

@@ -1,0 +1,18 @@
+/* The mesh checker: everything that every generated mesh must satisfy. */
+#ifndef TESTS_CHECKER_H
+#define TESTS_CHECKER_H
+
+#include "unit/generators/checker/arrays.h"
+
+struct fault {
+    char text[256];
+};
+
+/* True for a flawless source; else *fault describes the first flaw. Switches SIMD off and on again,
+ * so no other thread may be filling. */
+bool check_mesh(const struct mm_source *source, struct fault *fault);
+
+/* Fails the test, quoting `label` (the request, say), unless the source is flawless. */
+void expect_flawless(const struct mm_source *source, const char *label);
+
+#endif

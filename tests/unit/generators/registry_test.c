@@ -1,0 +1,174 @@
+/* What holds for every generator. Registering one is enough to have it tested here. */
+#include "unit/generators/prepared.h"
+
+#include "base/json_writer.h"
+#include "base/size.h"
+#include "generators/generator.h"
+#include "support/made.h"
+#include "support/unit.h"
+
+enum { SHAPES = 150, MAX_TRIES = 50 * SHAPES, MAX_VERTICES = 40000, MAX_ITEMS = 5 };
+
+static int generator_count(void)
+{
+    int count = 0;
+    while (mm_generators[count])
+        count++;
+    return count;
+}
+
+TEST_EACH(examples_are_flawless, generator_count())
+{
+    const struct mm_generator *generator = mm_generators[_i];
+    ck_assert_ptr_nonnull(generator->examples[0]);
+    for (const char *const *example = generator->examples; *example; example++) {
+        struct made *made = make("%s", *example);
+        ck_assert_ptr_eq(made->mesh.request->generator, generator);
+        ck_assert_uint_gt(made->mesh.source.triangle_count, 0);
+        expect_flawless(&made->mesh.source, *example);
+        made_free(made);
+    }
+}
+
+/* Either limit, a value of any magnitude between them, or (half the time) a usual one. */
+static double random_number(const struct mm_param *param, uint64_t *seed)
+{
+    bool has_usual = param->usual[0] < param->usual[1];
+    double low = has_usual ? param->usual[0] : param->min;
+    double high = has_usual ? param->usual[1] : param->max;
+    double value = random_between(seed, low, high);
+    switch (random_below(seed, 10)) {
+    case 0:
+        return param->min;
+    case 1:
+        return param->max;
+    case 2:
+    case 3:
+        value = random_between(seed, param->min, param->max);
+        value = ldexp(value, -(int)random_below(seed, 50));
+        break;
+    case 4:
+        value = random_below(seed, 4);
+        break;
+    default:
+        break;
+    }
+    value = MM_MAX(param->min, MM_MIN(value, param->max));
+    return param->type == MM_PARAM_INT ? floor(value) : value;
+}
+
+static void write_numbers(struct mm_text *out, const struct mm_param *param, uint64_t *seed)
+{
+    bool one_will_do = param->flags & (MM_UNIFORM | MM_SHORTHAND);
+    if (!param->axes || (one_will_do && random_below(seed, 4) == 0)) {
+        mm_json_double(out, param->name, random_number(param, seed));
+        return;
+    }
+    mm_json_array(out, param->name);
+    for (unsigned axis = 0; axis < param->axes; axis++)
+        mm_json_double(out, NULL, random_number(param, seed));
+    mm_json_array_end(out);
+}
+
+static const char *random_choice(const char *const *choices, uint64_t *seed)
+{
+    uint32_t count = 1;
+    while (choices[count])
+        count++;
+    return choices[random_below(seed, count)];
+}
+
+static void write_fields(struct mm_text *out, const struct mm_param *table, uint64_t *seed);
+
+static void write_value(struct mm_text *out, const struct mm_param *param, uint64_t *seed)
+{
+    switch (param->type) {
+    case MM_PARAM_INT:
+    case MM_PARAM_REAL:
+        write_numbers(out, param, seed);
+        break;
+    case MM_PARAM_BOOL:
+        mm_json_bool(out, param->name, random_below(seed, 2));
+        break;
+    case MM_PARAM_CHOICE:
+        mm_json_string(out, param->name, random_choice(param->choices, seed));
+        break;
+    case MM_PARAM_LIST:
+        mm_json_array(out, param->name);
+        for (uint32_t left = (uint32_t)param->min + random_below(seed, MAX_ITEMS); left; left--)
+            write_value(out, param->item, seed);
+        mm_json_array_end(out);
+        break;
+    case MM_PARAM_OBJECT:
+        mm_json_object(out, param->name);
+        write_fields(out, param->fields, seed);
+        mm_json_object_end(out);
+        break;
+    }
+}
+
+static void write_fields(struct mm_text *out, const struct mm_param *table, uint64_t *seed)
+{
+    for (const struct mm_param *param = table; param->name; param++)
+        if ((param->flags & MM_REQUIRED) || random_below(seed, 8))
+            write_value(out, param, seed);
+}
+
+/* Whether the request made a mesh. It may be refused, but only for its values. */
+static bool check_request(const char *request)
+{
+    struct prepared prepared;
+    struct mm_error err;
+    bool made = try_prepare(&prepared, request, MAX_VERTICES, &err);
+    if (made)
+        expect_flawless(&prepared.source, request);
+    else
+        REQUIRE(err.code == MM_ERR_INVALID_VALUE || mm_code_status(err.code) == 422, "%.1000s: %s",
+                request, err.detail);
+    prepared_release(&prepared);
+    return made;
+}
+
+TEST_EACH(random_shapes_are_flawless_or_refused, generator_count())
+{
+    const struct mm_generator *generator = mm_generators[_i];
+    uint64_t seed = 1;
+    int made = 0;
+    for (int tries = 0; made < SHAPES && tries < MAX_TRIES; tries++) {
+        struct mm_memory memory;
+        struct mm_error err;
+        mm_memory_init(&memory, NULL);
+        struct mm_text request = {.memory = &memory, .err = &err};
+        mm_json_object(&request, NULL);
+        mm_json_string(&request, "generator", generator->name);
+        write_fields(&request, generator->params, &seed);
+        mm_json_object_end(&request);
+        REQUIRE(mm_text_finish(&request), "%s", err.detail);
+        made += check_request(request.data);
+        mm_memory_release(&memory);
+    }
+    ck_assert_msg(made == SHAPES, "%s refused all but %d random shapes", generator->name, made);
+}
+
+/* Raises the budget in small steps, so that each allocation is the one to fail in turn. */
+TEST_EACH(a_spent_budget_is_an_error, generator_count())
+{
+    struct made *made = make("%s", mm_generators[_i]->examples[0]);
+    const struct mm_request *request = made->mesh.request;
+    struct mm_budget budget = {0};
+    for (bool fits = false; !fits; budget.limit += 16 + budget.limit / 16) {
+        struct mm_work work;
+        struct mm_source source = {0};
+        struct mm_error err;
+        mm_work_init(&work, &budget);
+        fits = request->generator->prepare(request->options, &source, &work, &err) &&
+               mm_work_run_all(&work, &err);
+        if (fits)
+            expect_flawless(&source, request->key);
+        else
+            REQUIRE(err.code == MM_ERR_MEMORY_LIMIT, "%s", err.detail);
+        mm_work_release(&work);
+        ck_assert_uint_eq(budget.used, 0);
+    }
+    made_free(made);
+}
