@@ -16,6 +16,6 @@ __attribute__((constructor)) static void choose_kernels(void)
     unsigned eax, ebx, ecx, edx;
     __builtin_cpu_init();
     mm_simd_enabled = __builtin_cpu_supports("avx2") && __get_cpuid(1, &eax, &ebx, &ecx, &edx) &&
-                      (ecx & bit_F16C);
+                      (ecx & bit_F16C) && (ecx & bit_FMA);
 }
 #endif

@@ -132,6 +132,19 @@ static inline mm_wuint mm_wround_product(mm_wfloat value, double scale)
 #endif
 }
 
+/* The same, and faster, for products under 2^22. */
+static inline mm_wuint mm_wround_small_product(mm_wfloat value, float scale)
+{
+#ifdef MM_KERNEL_AVX2
+    /* In assembly, so that the compiler need not be allowed to fuse anything of its own accord. */
+    const mm_wfloat shift = mm_wsplat(0x1.8p23F);
+    __asm__("vfmadd213ps %2, %1, %0" : "+x"(value) : "x"(mm_wsplat(scale)), "x"(shift));
+    return (mm_wuint)value - (mm_wuint)shift;
+#else
+    return mm_wround_product(value, scale);
+#endif
+}
+
 /* The bits of the nearest float16, ties to even. The value must be under 65520 in size. */
 static inline mm_wuint mm_wto_half(mm_wfloat value)
 {
@@ -165,7 +178,7 @@ static inline void mm_wstore_narrow(void *to, mm_wuint value)
 }
 
 /* A quad is four neighbouring lanes. This picks each quad of the result from the same quad of two
- * mm_wuint: 0 to 3 are a's lanes, and 4 to 7 are b's. */
+ * vectors: 0 to 3 are a's lanes, and 4 to 7 are b's. */
 #ifdef MM_KERNEL_AVX2
 #define MM_QUAD_LANE(i, quad) ((i) + (i) / 4 * 4 + 4 * (quad))
 #define MM_QUAD_LANES(i, j, k, l)                                                   \
@@ -175,16 +188,13 @@ static inline void mm_wstore_narrow(void *to, mm_wuint value)
 #define MM_QUAD_LANES(i, j, k, l) i, j, k, l
 #endif
 #ifdef __clang__
-#define MM_WSHUFFLE(a, b, i, j, k, l) \
-    ((mm_wuint)__builtin_shufflevector((mm_wfloat)(a), (mm_wfloat)(b), MM_QUAD_LANES(i, j, k, l)))
+#define MM_WSHUFFLE(a, b, i, j, k, l) __builtin_shufflevector(a, b, MM_QUAD_LANES(i, j, k, l))
 #else
-#define MM_WSHUFFLE(a, b, i, j, k, l)                            \
-    ((mm_wuint)__builtin_shuffle((mm_wfloat)(a), (mm_wfloat)(b), \
-                                 (mm_wint){MM_QUAD_LANES(i, j, k, l)}))
+#define MM_WSHUFFLE(a, b, i, j, k, l) __builtin_shuffle(a, b, (mm_wint){MM_QUAD_LANES(i, j, k, l)})
 #endif
 
 /* Writes each quad `distance` bytes after the one before. */
-static inline void mm_wstore_quads(unsigned char *to, size_t distance, mm_wuint value)
+static inline void mm_wstore_quads(unsigned char *to, size_t distance, mm_wfloat value)
 {
 #ifdef MM_KERNEL_AVX2
     _mm_storeu_si128((__m128i_u *)to, _mm256_castsi256_si128((__m256i)value));
@@ -192,6 +202,26 @@ static inline void mm_wstore_quads(unsigned char *to, size_t distance, mm_wuint 
 #else
     (void)distance;
     memcpy(to, &value, sizeof value);
+#endif
+}
+
+/* Copies a vector to aligned memory without reading that into the cache, where the CPU can. Call
+ * mm_wstream_finish() before another thread may look. */
+static inline void mm_wstream(void *to, const void *from)
+{
+#if defined(MM_KERNEL_AVX2)
+    _mm256_stream_si256(to, _mm256_loadu_si256(from));
+#elif defined(__SSE2__)
+    _mm_stream_si128(to, _mm_loadu_si128(from));
+#else
+    memcpy(to, from, sizeof(mm_wuint));
+#endif
+}
+
+static inline void mm_wstream_finish(void)
+{
+#ifdef __SSE2__
+    _mm_sfence();
 #endif
 }
 

@@ -96,7 +96,8 @@ static void plan_positions(struct mm_packer *packer, struct mm_pack_plan *plan,
     packer->normalised_positions = mm_normalised_maximum(type) != 0;
     if (!packer->normalised_positions)
         return;
-    plan->lattice = mm_lattice_fit(packer->source, mm_space_bounds(packer->space, bounds), type);
+    plan->lattice =
+        mm_position_lattice_fit(packer->source, mm_space_bounds(packer->space, bounds), type);
     packer->decode.scale = plan->lattice.step * mm_normalised_maximum(type);
     for (int axis = 0; axis < 3; axis++)
         packer->decode.offset[axis] = plan->lattice.centre[axis] * plan->lattice.step;
@@ -162,7 +163,7 @@ static float nearest_half(float value)
 static float stored_coordinate(const struct mm_packer *packer, int axis, float coordinate)
 {
     if (packer->normalised_positions)
-        return (float)mm_lattice_stored(&packer->plan->lattice, axis, coordinate);
+        return (float)mm_position_lattice_stored(&packer->plan->lattice, axis, coordinate);
     return packer->plan->position_type == MM_TYPE_FLOAT16 ? nearest_half(coordinate) : coordinate;
 }
 

@@ -1,19 +1,20 @@
 #include "layout/plan.h"
 
-#define COLUMN(member) ((uint16_t)offsetof(struct mm_columns, member))
+#include <float.h>
+#include <math.h>
 
-_Static_assert(sizeof(struct mm_columns) <= UINT16_MAX, "columns are named in 16 bits");
+#define COLUMN(member) ((uint32_t)offsetof(struct mm_columns, member))
 
 struct planner {
     struct mm_buffer_plan *plan;
     const struct mm_space_rule *rule;
-    const struct mm_lattice *lattice;
+    const struct mm_position_lattice *lattice;
     unsigned packed_columns;
 };
 
-static uint16_t block_column(enum mm_attribute attribute, unsigned component)
+static uint32_t block_column(enum mm_attribute attribute, unsigned component)
 {
-    static const uint16_t firsts[MM_ATTRIBUTE_COUNT] = {
+    static const uint32_t firsts[MM_ATTRIBUTE_COUNT] = {
         [MM_POSITION] = COLUMN(block.position),
         [MM_NORMAL] = COLUMN(block.normal),
         [MM_TANGENT] = COLUMN(block.tangent),
@@ -23,7 +24,7 @@ static uint16_t block_column(enum mm_attribute attribute, unsigned component)
         /* Shared with the position, which is safe because no space negates Y. */
         [MM_ELEVATION] = COLUMN(block.position[1]),
     };
-    return (uint16_t)(firsts[attribute] + sizeof(float) * MM_BLOCK_ROOM * component);
+    return (uint32_t)(firsts[attribute] + sizeof(float) * MM_BLOCK_ROOM * component);
 }
 
 /* The step that leaves a component in its own column as a float of the plan's space. */
@@ -51,13 +52,24 @@ static void add_step(struct mm_buffer_plan *plan, struct mm_pack_step step)
     plan->steps[plan->step_count++] = step;
 }
 
+static void use_lattice(struct mm_pack_step *step, const struct mm_position_lattice *lattice,
+                        unsigned axis)
+{
+    double scale = lattice->steps_per_unit, centre = lattice->centre[axis];
+    bool scale_is_float = scale >= FLT_MIN && scale <= FLT_MAX && (float)scale == scale;
+    if (!scale_is_float || fabs(centre) + UINT16_MAX + 1 >= 0x1p22)
+        step->kind = MM_STEP_NORMALISE_IN_DOUBLE;
+    step->scale = scale;
+    step->centre = (uint32_t)(int64_t)centre;
+}
+
 /* For the types under 32 bits, whose components share a word. */
 static void plan_packed(struct planner *planner, const struct mm_layout_attribute *item,
-                        unsigned component, uint16_t from)
+                        unsigned component, uint32_t from)
 {
     const struct mm_vertex_format_info *format = &mm_vertex_formats[item->format];
     uint32_t size = format->size / format->components, offset = item->offset + component * size;
-    uint16_t *word = &planner->plan->words[offset / 4];
+    uint32_t *word = &planner->plan->words[offset / 4].column;
     struct mm_pack_step step = {
         .kind = format->type == MM_TYPE_FLOAT16 ? MM_STEP_HALF : MM_STEP_NORMALISE,
         .from = from,
@@ -66,13 +78,11 @@ static void plan_packed(struct planner *planner, const struct mm_layout_attribut
         .mask = (1U << 8 * size) - 1,
         .shift = offset % 4 * 8,
     };
-    if (item->attribute == MM_POSITION && step.kind == MM_STEP_NORMALISE) {
-        step.scale = planner->lattice->steps_per_unit;
-        step.centre = (uint32_t)(int64_t)planner->lattice->centre[component];
-    }
+    if (item->attribute == MM_POSITION && step.kind == MM_STEP_NORMALISE)
+        use_lattice(&step, planner->lattice, component);
     if (*word == COLUMN(zeros))
         *word =
-            (uint16_t)(COLUMN(packed) + sizeof(uint32_t) * MM_BLOCK * planner->packed_columns++);
+            (uint32_t)(COLUMN(packed) + sizeof(uint32_t) * MM_BLOCK * planner->packed_columns++);
     step.to = *word;
     add_step(planner->plan, step);
 }
@@ -82,22 +92,22 @@ static void plan_component(struct planner *planner, const struct mm_layout_attri
 {
     enum mm_component_type type = mm_vertex_formats[item->format].type;
     struct mm_pack_step to_float = float_step(planner->rule, item->attribute, component);
-    /* Packing loses a -0 anyway, so only floats need a step that changes nothing else. */
-    if (type == MM_TYPE_FLOAT32 || to_float.scale != 1)
+    if (to_float.scale != 1 || (item->attribute == MM_ID && type == MM_TYPE_FLOAT32))
         add_step(planner->plan, to_float);
     if (type == MM_TYPE_FLOAT32 || type == MM_TYPE_UINT32)
-        planner->plan->words[item->offset / 4 + component] = to_float.to;
+        planner->plan->words[item->offset / 4 + component] = (struct mm_word_plan){
+            .column = to_float.to, .cleared = type == MM_TYPE_FLOAT32 ? 0x80000000U : 0};
     else
         plan_packed(planner, item, component, to_float.to);
 }
 
 void mm_plan_buffer(struct mm_buffer_plan *plan, const struct mm_layout_buffer *buffer,
-                    enum mm_space space, const struct mm_lattice *lattice)
+                    enum mm_space space, const struct mm_position_lattice *lattice)
 {
     struct planner planner = {.plan = plan, .rule = &mm_space_rules[space], .lattice = lattice};
     *plan = (struct mm_buffer_plan){.stride = buffer->stride};
     for (uint32_t word = 0; word < buffer->stride / 4; word++)
-        plan->words[word] = COLUMN(zeros);
+        plan->words[word].column = COLUMN(zeros);
     for (uint32_t i = 0; i < buffer->attribute_count; i++) {
         const struct mm_layout_attribute *item = &buffer->attributes[i];
         plan->wanted |= MM_WANT(item->attribute == MM_ELEVATION ? MM_POSITION : item->attribute);

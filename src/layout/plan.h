@@ -7,7 +7,7 @@
 #define MM_LAYOUT_PLAN_H
 
 #include "base/simd.h"
-#include "layout/lattice.h"
+#include "layout/position_lattice.h"
 #include "layout/space.h"
 
 enum {
@@ -23,35 +23,42 @@ struct mm_columns {
 };
 
 enum mm_step_kind {
-    MM_STEP_CHANGE_SPACE, /* to = from * scale + bias, which also clears -0 */
+    MM_STEP_CHANGE_SPACE, /* to = from * scale + bias */
     MM_STEP_ID_TO_FLOAT,
     MM_STEP_HALF,      /* to = beside | half(from) << shift */
     MM_STEP_NORMALISE, /* to = beside | ((round(from * scale) - centre) & mask) << shift */
+    MM_STEP_NORMALISE_IN_DOUBLE, /* the same, for any scale and centre */
 };
 
 struct mm_pack_step {
     enum mm_step_kind kind;
-    uint16_t from, to, beside;
+    uint32_t from, to, beside;
     double scale;
     float bias;
     uint32_t centre, mask, shift;
+};
+
+/* One word of a vertex. */
+struct mm_word_plan {
+    uint32_t column;
+    uint32_t cleared; /* a value that is written as 0: a float's -0, else 0 itself */
 };
 
 struct mm_buffer_plan {
     unsigned wanted; /* of the source */
     uint32_t stride, step_count;
     struct mm_pack_step steps[MM_MAX_STEPS];
-    uint16_t words[MM_MAX_STRIDE / 4]; /* the column behind each word of a vertex */
+    struct mm_word_plan words[MM_MAX_STRIDE / 4];
 };
 
 struct mm_pack_plan {
     enum mm_component_type position_type;
-    struct mm_lattice lattice; /* if that type is normalised */
+    struct mm_position_lattice lattice; /* if that type is normalised */
     struct mm_buffer_plan buffers[];
 };
 
 void mm_plan_buffer(struct mm_buffer_plan *plan, const struct mm_layout_buffer *buffer,
-                    enum mm_space space, const struct mm_lattice *lattice);
+                    enum mm_space space, const struct mm_position_lattice *lattice);
 
 struct mm_index_plan {
     uint32_t base, size;

@@ -1,16 +1,17 @@
-#include "layout/lattice.h"
+#include "layout/position_lattice.h"
 
 #include <math.h>
 
 static const double max_steps_from_zero = 0x1p50;
 
 /* Rounds as mm_wround_product() does. */
-static double nearest_step(const struct mm_lattice *lattice, float coordinate)
+static double nearest_step(const struct mm_position_lattice *lattice, float coordinate)
 {
     return (coordinate * lattice->steps_per_unit + 0x1.8p52) - 0x1.8p52;
 }
 
-double mm_lattice_stored(const struct mm_lattice *lattice, int axis, float coordinate)
+double mm_position_lattice_stored(const struct mm_position_lattice *lattice, int axis,
+                                  float coordinate)
 {
     return nearest_step(lattice, coordinate) - lattice->centre[axis];
 }
@@ -21,7 +22,7 @@ static double larger(double a, double b)
 }
 
 /* Puts the middle of the bounds at the middle of lowest..highest. False if they stick out. */
-static bool centre_on(struct mm_lattice *lattice, struct mm_bounds bounds, double lowest,
+static bool centre_on(struct mm_position_lattice *lattice, struct mm_bounds bounds, double lowest,
                       double highest)
 {
     for (int axis = 0; axis < 3; axis++) {
@@ -35,8 +36,9 @@ static bool centre_on(struct mm_lattice *lattice, struct mm_bounds bounds, doubl
     return true;
 }
 
-struct mm_lattice mm_lattice_fit(const struct mm_source *source, struct mm_bounds bounds,
-                                 enum mm_component_type type)
+struct mm_position_lattice mm_position_lattice_fit(const struct mm_source *source,
+                                                   struct mm_bounds bounds,
+                                                   enum mm_component_type type)
 {
     double highest = mm_normalised_maximum(type), lowest = mm_type_is_signed(type) ? -highest : 0;
     double unit = source->lattice_unit > 0 ? source->lattice_unit : 1;
@@ -54,7 +56,7 @@ struct mm_lattice mm_lattice_fit(const struct mm_source *source, struct mm_bound
     frexp(larger(extent / (highest - lowest), 2 * reach / max_steps_from_zero) / unit, &exponent);
     for (exponent--;; exponent++) {
         double step = ldexp(unit, exponent);
-        struct mm_lattice lattice = {.step = step, .steps_per_unit = 1 / step};
+        struct mm_position_lattice lattice = {.step = step, .steps_per_unit = 1 / step};
         if (source->lattice_extent <= step * (highest - lowest) &&
             centre_on(&lattice, bounds, lowest, highest))
             return lattice;

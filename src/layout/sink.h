@@ -1,0 +1,70 @@
+/* Where a kernel writes its batches. Output that would stay in the cache goes straight to its
+ * place. Larger output is made in the sink and sent on in whole cache lines, which spares reading
+ * the destination first. */
+#ifndef MM_LAYOUT_SINK_H
+#define MM_LAYOUT_SINK_H
+
+#include "base/wide.h"
+#include "layout/layout.h"
+
+enum {
+    MM_CACHE_LINE = 64,
+    MM_STREAMING_SIZE = 8 << 20,
+    MM_MAX_BATCH_SIZE = MM_BLOCK * MM_MAX_STRIDE,
+};
+
+struct mm_sink {
+    /* made[start, end) is due at `out`, and lies as far into its cache line as that does. */
+    alignas(MM_CACHE_LINE) unsigned char made[2 * MM_CACHE_LINE + MM_MAX_BATCH_SIZE];
+    size_t start, end;
+    unsigned char *out;
+    bool streaming;
+};
+
+static inline void mm_sink_open(struct mm_sink *sink, unsigned char *out, size_t size)
+{
+    sink->out = out;
+    sink->streaming = size >= MM_STREAMING_SIZE;
+    sink->start = sink->end = (uintptr_t)out % MM_CACHE_LINE;
+}
+
+/* Where to write the next batch. */
+static inline unsigned char *mm_sink_room(struct mm_sink *sink)
+{
+    return sink->streaming ? sink->made + sink->end : sink->out;
+}
+
+/* Every batch but the last is at least a cache line long. */
+static inline void mm_sink_advance(struct mm_sink *sink, size_t size)
+{
+    if (!sink->streaming) {
+        sink->out += size;
+        return;
+    }
+    unsigned char *out = sink->out;
+    size_t at = sink->start, end = sink->end + size;
+    if (at > 0) {
+        memcpy(out, sink->made + at, MM_CACHE_LINE - at);
+        out += MM_CACHE_LINE - at;
+        at = MM_CACHE_LINE;
+    }
+    for (; at + MM_CACHE_LINE <= end; at += MM_CACHE_LINE, out += MM_CACHE_LINE) {
+#pragma GCC unroll 4
+        for (size_t i = 0; i < MM_CACHE_LINE; i += sizeof(mm_wuint))
+            mm_wstream(out + i, sink->made + at + i);
+    }
+    memmove(sink->made, sink->made + at, MM_CACHE_LINE);
+    sink->out = out;
+    sink->start = 0;
+    sink->end = end - at;
+}
+
+static inline void mm_sink_close(struct mm_sink *sink)
+{
+    if (!sink->streaming)
+        return;
+    memcpy(sink->out, sink->made, sink->end);
+    mm_wstream_finish();
+}
+
+#endif
