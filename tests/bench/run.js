@@ -47,7 +47,11 @@ function cellsOf(row) {
 function printTable(rows) {
   const lines = [["case", "ours", "peer", "ratio", "target", "result"], ...rows.map(cellsOf)];
   const widths = lines[0].map((_, i) => Math.max(...lines.map((cells) => cells[i].length)));
-  lines.splice(1, 0, widths.map((width) => "-".repeat(width)));
+  lines.splice(
+    1,
+    0,
+    widths.map((width) => "-".repeat(width)),
+  );
   for (const cells of lines) {
     console.log(`| ${cells.map((cell, i) => cell.padEnd(widths[i])).join(" | ")} |`);
   }

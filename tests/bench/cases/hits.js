@@ -1,5 +1,6 @@
 // Cache hits under wrk, beside nginx serving the same bytes as a file.
 import assert from "node:assert/strict";
+import { HIT } from "../../http/support/expect.js";
 import { withServer } from "../../http/support/server.js";
 import { interleave, median, pinServer, requestRate } from "../measure.js";
 import { withNginx } from "../nginx.js";
@@ -17,7 +18,7 @@ function hits(name, request, connections) {
   const run = () =>
     withServer([], async (server) => {
       const bytes = (await server.mesh(request)).body;
-      assert.equal((await server.mesh(request)).headers["cache-status"], "meshmill; hit");
+      assert.equal((await server.mesh(request)).headers["cache-status"], HIT);
       const samples = await withNginx(bytes, async (nginx) => {
         await Promise.all([server.pid, nginx.pid].map(pinServer));
         return interleave(

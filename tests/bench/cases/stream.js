@@ -1,5 +1,6 @@
 // A mesh too large for the cache, made as it is sent, beside nginx sending it from a file.
 import assert from "node:assert/strict";
+import { MISS } from "../../http/support/expect.js";
 import { peakResidentBytes } from "../../http/support/process.js";
 import { withServer } from "../../http/support/server.js";
 import { download, interleave, median } from "../measure.js";
@@ -18,7 +19,7 @@ async function measure(server) {
     );
   });
   const { headers } = await server.request("HEAD", `/v1/mesh/${request}`);
-  assert.equal(headers["cache-status"], "meshmill; fwd=miss");
+  assert.equal(headers["cache-status"], MISS);
   const total = median(made.map((times) => times.total));
   return [
     {

@@ -1,5 +1,6 @@
-// What /proc says of a process.
-import { readFileSync } from "node:fs";
+// Watching a process through /proc, so that tests wait for a state and never for a time.
+import { readdirSync, readFileSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
 
 /** @param {number} pid @param {string} name a field of /proc/PID/status */
 export function statusField(pid, name) {
@@ -10,4 +11,39 @@ export function statusField(pid, name) {
 /** @param {number} pid */
 export function peakResidentBytes(pid) {
   return Number(statusField(pid, "VmHWM")) * 1024;
+}
+
+/** @param {number} pid */
+export function openFiles(pid) {
+  return readdirSync(`/proc/${pid}/fd`).length;
+}
+
+/** Polls until `condition` holds, but gives up before the server's idle timeout could see to it. */
+export async function until(condition) {
+  const deadline = performance.now() + 30_000;
+  while (!(await condition())) {
+    if (performance.now() > deadline) throw new Error(`this never came true: ${condition}`);
+    await sleep(5);
+  }
+}
+
+function everyThreadIs(pid, state) {
+  return readdirSync(`/proc/${pid}/task`).every((id) => statusField(id, "State") === state);
+}
+
+/** Waits until no thread has anything to do. One that only lacks a core does not count as asleep. */
+export async function untilIdle(pid) {
+  let streak = 0;
+  await until(() => (streak = everyThreadIs(pid, "S") ? streak + 1 : 0) === 10);
+}
+
+/** Holds a process still during `body`, so that it meets all that was sent to it at once. */
+export async function whileStopped(pid, body) {
+  process.kill(pid, "SIGSTOP");
+  try {
+    await until(() => everyThreadIs(pid, "T"));
+    await body();
+  } finally {
+    process.kill(pid, "SIGCONT");
+  }
 }

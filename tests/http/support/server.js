@@ -114,12 +114,12 @@ export async function withServer(flags, body, options) {
   const hang = new Promise((_, reject) => {
     timer = setTimeout(() => reject(new Error("the test hangs")), PATIENCE_MS);
   });
-  try {
-    return await Promise.race([body(server), hang]);
-  } finally {
-    clearTimeout(timer);
-    await server.stop();
-  }
+  const [outcome] = await Promise.allSettled([Promise.race([body(server), hang])]);
+  clearTimeout(timer);
+  const [ending] = await Promise.allSettled([server.stop()]);
+  const errors = [outcome, ending].flatMap(({ reason }) => reason ?? []);
+  if (errors.length) throw errors.length > 1 ? new AggregateError(errors) : errors[0];
+  return outcome.value;
 }
 
 /**

@@ -1,0 +1,89 @@
+// Keep-alive, pipelining, HTTP/1.0 and shutting down.
+import assert from "node:assert/strict";
+import { assertSameBytes } from "./support/expect.js";
+import { until } from "./support/process.js";
+import { accepts } from "./support/raw.js";
+import { LARGE } from "./support/requests.js";
+import { serverTest } from "./support/server.js";
+
+const body = '{"generator": "plane", "resolution": 3}';
+
+for (const flags of [[], ["--cache-size", "0"]]) {
+  serverTest(`one connection carries every kind of reply [${flags}]`, flags, async (server) => {
+    const connection = await server.connect();
+    const exchange = async (status, method, target, headers, text = "") => {
+      await connection.send(method, target, headers);
+      await connection.write(text);
+      const head = await connection.readHead();
+      assert.equal(head.status, status, `${method} ${target}`);
+      assert.notEqual(head.headers.connection?.toLowerCase(), "close", `${method} ${target}`);
+      if (method !== "HEAD") await connection.readBody(head);
+    };
+    for (let pass = 0; pass < 2; pass++) {
+      await exchange(200, "HEAD", `/v1/mesh/${LARGE}`);
+      await exchange(200, "GET", `/v1/mesh/${LARGE}`);
+      await exchange(206, "GET", "/v1/mesh/box.glb", { Range: "bytes=4-9" });
+      await exchange(200, "POST", "/v1/mesh", { "Content-Length": body.length }, body);
+      await exchange(400, "POST", "/v1/mesh", { "Content-Length": 1 }, "{");
+      await exchange(404, "GET", "/nowhere");
+      await exchange(404, "HEAD", "/nowhere");
+      await exchange(200, "GET", "/healthz");
+    }
+  });
+
+  serverTest(`an HTTP/1.0 client is told the length [${flags}]`, flags, async (server) => {
+    for (const request of [LARGE, "plane.gltf?resolution=100"]) {
+      const connection = await server.connect();
+      await connection.send("GET", `/v1/mesh/${request}`, {}, "1.0");
+      const reply = await connection.readReply();
+      assert.equal(reply.headers["transfer-encoding"], undefined);
+      assertSameBytes(reply.body, (await server.mesh(request)).body);
+      assert.equal((await connection.read()).length, 0);
+    }
+  });
+
+  serverTest(
+    `SIGTERM refuses new clients and finishes replies in flight [${flags}]`,
+    flags,
+    async (server) => {
+      const expected = (await server.mesh(LARGE)).body;
+      const connection = await server.connect();
+      await connection.send("GET", `/v1/mesh/${LARGE}`);
+      const head = await connection.readHead();
+      server.terminate();
+      await until(async () => !(await accepts(server.host, server.port)));
+      assertSameBytes(await connection.readBody(head), expected);
+      await server.exited();
+    },
+  );
+}
+
+serverTest("pipelined requests are answered in order", [], async (server) => {
+  const requests = ["plane.glb?resolution=200", "box.bin", "box.bin", "plane.json"];
+  const connection = await server.connect();
+  for (const request of requests) await connection.send("GET", `/v1/mesh/${request}`);
+  for (const request of requests) {
+    assertSameBytes(
+      (await connection.readReply()).body,
+      (await server.mesh(request)).body,
+      request,
+    );
+  }
+});
+
+serverTest("a body may come a byte to a chunk", [], async (server) => {
+  const connection = await server.connect();
+  await connection.send("POST", "/v1/mesh", { "Transfer-Encoding": "chunked" });
+  for (const character of body) await connection.write(`1\r\n${character}\r\n`);
+  await connection.write("0\r\n\r\n");
+  assertSameBytes((await connection.readReply()).body, (await server.post(body)).body);
+});
+
+for (const signal of ["SIGTERM", "SIGINT"]) {
+  serverTest(`idle connections do not hold up ${signal}`, [], async (server) => {
+    await server.connect();
+    await server.mesh("box.glb");
+    server.terminate(signal);
+    await server.exited();
+  });
+}
