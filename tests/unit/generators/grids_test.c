@@ -158,8 +158,9 @@ TEST_EACH(the_largest_grids_end_where_they_should, MM_COUNT_OF(largest))
     struct vertex vertex = vertex_in_block(&block, 0);
     expect_floats("position", vertex.position, largest[_i].last, 3, 0);
     source->fill_triangles(source->state, source->triangle_count - 1, 1, triangle);
-    ck_assert_mem_eq(triangle, ((uint32_t[]){last - largest[_i].row_step, last, last - 1}),
-                     sizeof triangle);
+    ck_assert_uint_eq(triangle[0], last - largest[_i].row_step);
+    ck_assert_uint_eq(triangle[1], last);
+    ck_assert_uint_eq(triangle[2], last - 1);
     prepared_release(&prepared);
 }
 

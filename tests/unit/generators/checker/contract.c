@@ -125,6 +125,8 @@ static bool check_triangle_range(const struct inspection *in, uint32_t first, ui
 static bool check_fills(const struct inspection *in, uint64_t *seed)
 {
     const struct arrays *mesh = &in->mesh;
+    if (!mesh->vertex_count || !mesh->triangle_count)
+        return true;
     for (uint32_t first = 0, step = 0; first < mesh->vertex_count; first += step) {
         step = 1 + random_below(seed, MM_BLOCK);
         if (!check_vertex_range(in, first, step, EVERY_ATTRIBUTE))
@@ -146,8 +148,6 @@ static bool check_fills(const struct inspection *in, uint64_t *seed)
 
 bool check_partial_fills(const struct inspection *in)
 {
-    if (!in->mesh.vertex_count)
-        return true;
     uint64_t seed = in->mesh.vertex_count;
     bool simd = mm_simd_enabled;
     bool same = check_fills(in, &seed);
