@@ -49,9 +49,10 @@ struct mm_param {
     size_t offset, size; /* of the field */
     unsigned axes;       /* 0 for a single value */
     unsigned flags;
-    double min, max;            /* inclusive, for every axis */
-    double preset[MM_MAX_AXES]; /* the default; a list's is empty */
-    double usual[2]; /* the range that a slider should span, if narrower than min to max */
+    double min, max; /* inclusive, for every axis */
+    double
+        preset[MM_MAX_AXES]; /* the default; a list's is empty, so one with a `min` is required */
+    double usual[2];         /* the range that a slider should span, if narrower than min to max */
     const char *const *choices; /* ends with NULL */
     const struct mm_param *item;
     const struct mm_param *fields;

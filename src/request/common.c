@@ -51,8 +51,9 @@ static bool read_ops(const struct mm_value *value, struct mm_request *request, s
     bool listed = json_is_array(value->json);
     if (!mm_value_given(value) || (listed && !json_array_size(value->json)))
         return true;
-    struct mm_value first = mm_value_item(value, 0), op = mm_value_member(&first, "op");
-    if (!json_is_string(op.json))
+    struct mm_value first = listed ? mm_value_item(value, 0) : *value;
+    struct mm_value op = json_is_object(first.json) ? mm_value_member(&first, "op") : first;
+    if (!json_string_length(op.json))
         return mm_value_expected(value, "a list of {\"op\": NAME, ...}", err);
     return mm_value_fail(&op, err, MM_ERR_UNKNOWN_VALUE,
                          "names the unknown op %s; this version has none",

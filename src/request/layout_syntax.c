@@ -21,7 +21,7 @@ static const struct mm_param attribute_fields[] = {
     {0},
 };
 static const struct mm_param attribute_row = {
-    MM_ITEM_OBJECT(struct spelt_attribute, attribute_fields), .flags = MM_REQUIRED, .help = ""};
+    MM_ITEM_OBJECT(struct spelt_attribute, attribute_fields)};
 
 static const struct mm_param stride_fields[] = {
     {.name = "stride",
@@ -139,7 +139,10 @@ static bool is_attribute(const struct mm_value *value)
 {
     if (!json_is_object(value->json))
         return !json_is_array(value->json);
-    return mm_value_member(value, "name").json && !mm_value_member(value, "attributes").json;
+    for (const struct mm_param *field = attribute_fields; field->name; field++)
+        if (mm_value_member(value, field->name).json)
+            return !mm_value_member(value, "attributes").json;
+    return false;
 }
 
 static bool is_buffer_object(const struct mm_value *value)
