@@ -12,18 +12,20 @@ void mm_pages_free(struct mm_pages *pages)
     *pages = (struct mm_pages){0};
 }
 
+static void *map(const struct mm_pages *old, size_t size)
+{
+    void *bytes =
+        old->bytes ? mremap(old->bytes, old->size, size, MREMAP_MAYMOVE)
+                   : mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    return bytes == MAP_FAILED ? NULL : bytes;
+}
+
 bool mm_pages_resize(struct mm_pages *pages, size_t size)
 {
     if (size <= MM_SMALL_REPLY || pages->size <= MM_SMALL_REPLY)
         mm_pages_free(pages);
-    void *bytes;
-    if (size <= MM_SMALL_REPLY)
-        bytes = malloc(size ? size : 1);
-    else if (pages->bytes)
-        bytes = mremap(pages->bytes, pages->size, size, MREMAP_MAYMOVE);
-    else
-        bytes = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (!bytes || bytes == MAP_FAILED) {
+    void *bytes = size <= MM_SMALL_REPLY ? malloc(size ? size : 1) : map(pages, size);
+    if (!bytes) {
         mm_pages_free(pages);
         return false;
     }
