@@ -211,11 +211,6 @@ static void convert_triangles(struct mm_index_plan plan, const uint32_t *indices
 static void write_triangle_batch(struct mm_index_plan plan, const struct mm_source *source,
                                  uint32_t first, uint32_t count, unsigned char *out)
 {
-    if (plan.size == 4 && plan.base == 0 && !plan.swaps_corners &&
-        (uintptr_t)out % alignof(uint32_t) == 0) {
-        source->fill_triangles(source->state, first, count, (uint32_t *)(void *)out);
-        return;
-    }
     alignas(mm_wuint) uint32_t room[MM_LANES + 3 * TRIANGLE_BATCH + 1];
     uint32_t *indices = room + MM_LANES;
     size_t size = 3 * (size_t)plan.size, whole = count - count % MM_LANES;
@@ -231,13 +226,13 @@ static void write_triangle_batch(struct mm_index_plan plan, const struct mm_sour
 void MM_KERNEL(mm_write_triangles)(struct mm_index_plan plan, const struct mm_source *source,
                                    uint32_t first, uint32_t count, unsigned char *out)
 {
-    size_t size = 3 * (size_t)plan.size;
-    struct mm_sink sink;
-    mm_sink_open(&sink, out, count * size);
-    for (uint32_t done = 0; done < count; done += TRIANGLE_BATCH) {
-        uint32_t batch = MM_MIN(count - done, TRIANGLE_BATCH);
-        write_triangle_batch(plan, source, first + done, batch, mm_sink_room(&sink));
-        mm_sink_advance(&sink, batch * size);
+    /* No sink: indices are written in order, which ordinary stores do faster than streaming. */
+    if (count > 0 && plan.size == 4 && plan.base == 0 && !plan.swaps_corners &&
+        (uintptr_t)out % alignof(uint32_t) == 0) {
+        source->fill_triangles(source->state, first, count, (uint32_t *)(void *)out);
+        return;
     }
-    mm_sink_close(&sink);
+    for (uint32_t done = 0; done < count; done += TRIANGLE_BATCH)
+        write_triangle_batch(plan, source, first + done, MM_MIN(count - done, TRIANGLE_BATCH),
+                             out + (size_t)done * 3 * plan.size);
 }

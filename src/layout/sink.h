@@ -1,4 +1,4 @@
-/* Where a kernel writes its batches. Output that would stay in the cache goes straight to its
+/* Where batches of vertices are written. Output that would stay in the cache goes straight to its
  * place. Larger output is made in the sink and sent on in whole cache lines, which spares reading
  * the destination first. */
 #ifndef MM_LAYOUT_SINK_H

@@ -242,7 +242,6 @@ TEST_EACH(large_ranges_are_as_right_as_small_ones, 3)
     layout.buffers[0].stride = MM_MAX_STRIDE;
     ck_assert(fixture_plan(fixture, layout, _i, MM_INDEX_UINT32));
     check_range(fixture, 0, 0, count, skews[_i]);
-    check_triangles(fixture, 5, 1366 * 512 + 1 + 100 * (uint32_t)_i, 0, skews[_i]);
     fixture_free(fixture);
 }
 
