@@ -3,9 +3,10 @@ EXTRA_DIST += .clang-format .clang-tidy eslint.config.js
 
 find_sources = find $(srcdir)/src $(srcdir)/tests $$(ls -d $(srcdir)/include 2>/dev/null)
 
-# Reads file names; further compiler flags may follow. A file's findings are printed in one piece.
-tidy_each = xargs -P "$$(nproc)" -I {} \
-	sh -c 'found=$$(clang-tidy --quiet "$$@" 2>&1) || { printf "%s\n" "$$found"; exit 1; }' sh {} \
+# Reads file names; further compiler flags may follow. Prints a line for each finding, and with V=1
+# the analyzer's path to it too.
+tidy_each = xargs -P "$$(nproc)" -I {} sh -c 'found=$$(clang-tidy --quiet "$$@" 2>&1) && exit; \
+	printf "%s\n" "$$found" | if $(AM_V_P); then cat; else grep -i "error[: ]"; fi; exit 1' sh {} \
 	-- $(DEFAULT_INCLUDES) $(test_cppflags) $(CPPFLAGS) $(AM_CFLAGS)
 
 .PHONY: lint lint-format lint-tidy lint-js lint-shell

@@ -27,7 +27,7 @@ unit_tests_CPPFLAGS = $(test_cppflags)
 unit_tests_LDADD = libserver.la libcore.la $(CHECK_LIBS)
 
 check-unit: unit-tests$(EXEEXT) locales/de_DE
-	@LOCPATH='$(abs_builddir)/locales' ./unit-tests$(EXEEXT)
+	@TEST_LOCPATH='$(abs_builddir)/locales' ./unit-tests$(EXEEXT)
 else
 check-unit:
 	@$(skip) unit "configure did not find Check"

@@ -53,10 +53,21 @@ TEST(doubles_are_spelt_briefly)
     check_spellings();
 }
 
-/* `make check` builds this locale. */
+/* `make check` builds this locale. LOCPATH is set only here because glibc's newlocale(), which
+ * libraries call as they load, leaks while it is. */
+static bool use_german_numbers(void)
+{
+    const char *folder = getenv("TEST_LOCPATH");
+    if (folder)
+        setenv("LOCPATH", folder, 1);
+    bool found = setlocale(LC_NUMERIC, "de_DE") || setlocale(LC_NUMERIC, "de_DE.UTF-8");
+    unsetenv("LOCPATH");
+    return found;
+}
+
 TEST(a_decimal_comma_changes_nothing)
 {
-    if (!setlocale(LC_NUMERIC, "de_DE") && !setlocale(LC_NUMERIC, "de_DE.UTF-8")) {
+    if (!use_german_numbers()) {
         ck_assert_msg(!getenv("REQUIRE_ALL_TESTS"), "there is no German locale");
         puts("number_test: SKIPPED the decimal comma, for want of a German locale");
         return;
