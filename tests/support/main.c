@@ -42,5 +42,6 @@ int main(void)
     int run = srunner_ntests_run(runner), failed = srunner_ntests_failed(runner);
     srunner_free(runner);
     printf("unit: %d passed, %d failed\n", run - failed, failed);
+    fflush(stdout); /* LeakSanitizer may end the process before exit() does this */
     return failed || !run ? EXIT_FAILURE : EXIT_SUCCESS;
 }
