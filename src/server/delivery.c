@@ -72,7 +72,8 @@ static bool answer_read_order(struct mm_exchange *exchange)
             mm_cache_alias(&server->cache, delivery->entry, spelling);
         return mm_mesh_reply_from_cache(exchange);
     }
-    if (exchange->headers.if_none_match) {
+    /* "*" asks whether the mesh exists, which only preparing it can tell. */
+    if (exchange->headers.if_none_match && !strchr(exchange->headers.if_none_match, '*')) {
         struct mm_label label = mm_label_of(request, NULL);
         if (mm_client_has(exchange, &label))
             return mm_mesh_reply_unmade(exchange, &label);

@@ -129,7 +129,8 @@ static bool receive_headers(struct mm_exchange *exchange, const char *method)
 {
     exchange->method = method_named(method);
     MHD_get_connection_values_n(exchange->connection, MHD_HEADER_KIND, note_header, exchange);
-    if (!check_framing(exchange))
+    exchange->left_unread = !check_framing(exchange);
+    if (exchange->left_unread)
         return mm_reply_problem(exchange);
     mm_route_find(exchange);
     return true;
@@ -175,7 +176,7 @@ void mm_exchange_wake(struct mm_exchange *exchange)
     mm_http_wake(&exchange->server->http);
 }
 
-static int socket_of(struct mm_exchange *exchange)
+int mm_exchange_socket(struct mm_exchange *exchange)
 {
     return MHD_get_connection_info(exchange->connection, MHD_CONNECTION_INFO_CONNECTION_FD)
         ->connect_fd;
@@ -184,7 +185,7 @@ static int socket_of(struct mm_exchange *exchange)
 void mm_exchange_abort(struct mm_exchange *exchange)
 {
     exchange->aborted = true;
-    shutdown(socket_of(exchange), SHUT_RDWR);
+    shutdown(mm_exchange_socket(exchange), SHUT_RDWR);
     mm_exchange_wake(exchange);
 }
 
@@ -210,8 +211,9 @@ void mm_exchanges_check(struct mm_link *suspended)
     MM_EACH_LINK (link, suspended) {
         struct mm_exchange *exchange = MM_OWNER(link, struct mm_exchange, suspension);
         probed[count] = exchange;
-        probes[count++] = (struct pollfd){
-            .fd = socket_of(exchange), .events = exchange->wait == MM_WAIT_BYTES ? 0 : POLLRDHUP};
+        probes[count++] =
+            (struct pollfd){.fd = mm_exchange_socket(exchange),
+                            .events = exchange->wait == MM_WAIT_BYTES ? 0 : POLLRDHUP};
         if (exchange->wait == MM_WAIT_MEMORY)
             mm_exchange_wake(exchange);
         if (count == PROBES) {

@@ -43,6 +43,7 @@ struct mm_exchange {
     struct mm_link suspension;
     enum mm_wait wait;
     bool aborted;
+    bool left_unread;      /* it was refused before its body */
     struct mm_error error; /* once it has a code, that is the reply */
 };
 
@@ -60,6 +61,8 @@ void mm_exchange_abort(struct mm_exchange *exchange);
 
 struct mm_exchange *mm_exchange_new(struct mm_server *server, struct MHD_Connection *connection);
 void mm_exchange_free(struct mm_exchange *exchange);
+
+int mm_exchange_socket(struct mm_exchange *exchange);
 
 bool mm_exchange_begin(struct mm_exchange *exchange, const char *target);
 

@@ -1,6 +1,8 @@
 #include "server/http.h"
 
+#include "base/clock.h"
 #include "server/exchange.h"
+#include "server/linger.h"
 #include "server/reply.h"
 #include "server/server.h"
 
@@ -8,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { IDLE_SECONDS = 60 };
+enum { IDLE_SECONDS = 60, LINGER_SECONDS = 5 };
 
 static void on_idle(uv_idle_t *idle);
 
@@ -42,6 +44,7 @@ void mm_http_wake(struct mm_http *http)
 void mm_http_tick(struct mm_http *http)
 {
     mm_exchanges_check(&http->suspended);
+    mm_linger_end_before(http, mm_clock_now() - LINGER_SECONDS * MM_SECOND);
     run(http);
 }
 
@@ -53,8 +56,11 @@ static void on_connection(void *context, struct MHD_Connection *connection, void
         http->connection_count++;
         *slot = mm_exchange_new(http->server, connection);
     } else {
+        struct mm_exchange *exchange = *slot;
         http->connection_count--;
-        mm_exchange_free(*slot);
+        if (exchange && exchange->left_unread)
+            mm_linger_start(http, mm_exchange_socket(exchange));
+        mm_exchange_free(exchange);
         mm_listeners_update(&http->server->listeners);
     }
 }
@@ -105,6 +111,7 @@ bool mm_http_start(struct mm_http *http, struct mm_server *server, struct mm_err
 {
     http->server = server;
     mm_list_init(&http->suspended);
+    mm_list_init(&http->lingering);
     http->out_of_memory = mm_reply_prebuild_out_of_memory();
     if (!http->out_of_memory)
         return mm_fail(err, MM_ERR_OUT_OF_MEMORY, NULL, "out of memory");
@@ -148,6 +155,7 @@ void mm_http_stop(struct mm_http *http)
         if (uv_is_active((uv_handle_t *)&http->poll))
             uv_poll_stop(&http->poll);
         MHD_stop_daemon(http->daemon);
+        mm_linger_end_before(http, UINT64_MAX);
         uv_idle_stop(&http->idle);
     }
     if (http->out_of_memory)

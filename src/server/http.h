@@ -17,6 +17,7 @@ struct mm_http {
     size_t connection_count;
     size_t exchange_count;              /* requests begun and not yet answered in full */
     struct mm_link suspended;           /* exchanges */
+    struct mm_link lingering;           /* see linger.h */
     struct MHD_Response *out_of_memory; /* for when no other reply can be built */
 
     /* Private. */

@@ -8,6 +8,7 @@ server_sources += \
 	%D%/http.c %D%/http.h \
 	%D%/job.c %D%/job.h \
 	%D%/label.c %D%/label.h \
+	%D%/linger.c %D%/linger.h \
 	%D%/list.h \
 	%D%/listener.c %D%/listener.h \
 	%D%/mesh_reply.c %D%/mesh_reply.h \

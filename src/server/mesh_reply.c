@@ -198,7 +198,7 @@ bool mm_mesh_reply_from_job(struct mm_exchange *exchange)
     if (job->state == MM_JOB_DONE || selection.status == MHD_HTTP_RANGE_NOT_SATISFIABLE)
         return send_from_memory(exchange, &job->label, job->bytes, selection);
     size_t block = 1;
-    if (exchange->method != MM_HEAD) {
+    if (exchange->method != MM_HEAD && selection.status != MHD_HTTP_NOT_MODIFIED) {
         struct mm_error refusal;
         block = (size_t)MM_MIN(selection.range.size,
                                MM_MIN(SEND_BLOCK, exchange->server->budget.limit / 16));

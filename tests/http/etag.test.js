@@ -65,5 +65,8 @@ serverTest(
     assert.equal((await server.post({ generator: "plane", resolution: 4 }, headers)).status, 200);
     const any = { "If-None-Match": "*" };
     assertProblem(await server.get("/v1/mesh/plane.glb?resolution=0", any), 400, "out_of_range");
+    const huge = await server.get("/v1/mesh/plane.glb?resolution=16384", any);
+    assertProblem(huge, 422, "output_too_large");
+    assert.equal((await server.get("/v1/mesh/plane.glb?resolution=2048", any)).status, 304);
   },
 );

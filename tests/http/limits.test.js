@@ -37,6 +37,14 @@ for (const headers of [{}, { Expect: "100-continue" }]) {
   );
 }
 
+serverTest("a client that sends its whole body before it reads gets the 413", [], async (server) => {
+  const connection = await server.connect();
+  const size = 32 << 20;
+  await connection.send("POST", "/v1/mesh", { "Content-Length": size });
+  await connection.write(Buffer.alloc(size, " "));
+  assertProblem(await connection.readReply(), 413, "body_too_large");
+});
+
 serverTest(
   "a body within the limit is asked for with 100 Continue",
   smallBodies,
