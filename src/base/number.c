@@ -54,27 +54,21 @@ static bool reads_back(double read, double value, bool single)
     return single ? read < 0x1.ffffffp127 && (float)read == (float)value : read == value;
 }
 
-/* printf's digits in `precision` + 1 places, without its locale's point or its exponent's padding.
- */
-static size_t print_scientific(char *out, double value, int precision)
+/* printf's `precision` + 1 digits, without its locale's point or its exponent's padding. */
+static size_t print_digits(char *out, double value, int precision)
 {
     char printed[2 * MM_NUMBER_SIZE];
     snprintf(printed, sizeof printed, "%.*e", precision, value);
-    const char *exponent = strrchr(printed, 'e');
-    size_t length = 0;
-    out[length++] = printed[0];
-    if (precision) {
-        out[length++] = '.';
-        memcpy(out + length, exponent - precision, (size_t)precision);
-        length += (size_t)precision;
-    }
-    long power = strtol(exponent + 1, NULL, 10);
-    if (power) {
-        out[length++] = 'e';
-        return length + mm_print_int(out + length, power);
-    }
-    out[length] = '\0';
-    return length;
+    const char *at = printed;
+    uint64_t digits = 0;
+    for (; *at != 'e'; at++)
+        digits = is_digit(*at) ? digits * 10 + (uint64_t)(*at - '0') : digits;
+    long power = strtol(at + 1, NULL, 10);
+    if (power >= -6 && power <= precision)
+        return print_fixed(out, digits, (size_t)(precision - power));
+    size_t length = print_fixed(out, digits, (size_t)precision);
+    out[length++] = 'e';
+    return length + mm_print_int(out + length, power);
 }
 
 static size_t print_magnitude(char *out, double value, bool single)
@@ -94,7 +88,7 @@ static size_t print_magnitude(char *out, double value, bool single)
         }
     }
     for (;; precision++) {
-        size_t length = print_scientific(out, value, precision);
+        size_t length = print_digits(out, value, precision);
         double read;
         if (precision == 16 ||
             (mm_parse_number(out, length, &read) && reads_back(read, value, single)))

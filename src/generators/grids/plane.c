@@ -46,7 +46,8 @@ static const struct mm_param params[] = {
      .help = "What lies at the origin: the plane's center, or its bottom left corner."},
     {MM_REAL(struct options, max_depth), MM_LENGTH_OR_ZERO, .usual = {0, 2},
      .help = "Widens the descriptor's bounds by this much along the normal, for clients that "
-             "animate cloth or water. The vertices stay flat."},
+             "animate cloth or water. The vertices stay flat, and glTF's bounds, which must be "
+             "exact, stay tight."},
     {0},
 };
 
