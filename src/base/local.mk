@@ -8,5 +8,6 @@ core_sources += \
 	%D%/simd.c %D%/simd.h \
 	%D%/size.h \
 	%D%/text.c %D%/text.h \
+	%D%/trig.c %D%/trig.h \
 	%D%/wide.h \
 	%D%/work.c %D%/work.h

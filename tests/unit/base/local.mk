@@ -4,4 +4,5 @@ unit_sources += \
 	%D%/memory_test.c \
 	%D%/number_test.c \
 	%D%/text_test.c \
+	%D%/trig_test.c \
 	%D%/work_test.c
