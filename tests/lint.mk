@@ -6,7 +6,8 @@ find_sources = find $(srcdir)/src $(srcdir)/tests $$(ls -d $(srcdir)/include 2>/
 # Reads file names; further compiler flags may follow. Prints a line for each finding, and with V=1
 # the analyzer's path to it too.
 tidy_each = xargs -P "$$(nproc)" -I {} sh -c 'found=$$(clang-tidy --quiet "$$@" 2>&1) && exit; \
-	printf "%s\n" "$$found" | if $(AM_V_P); then cat; else grep -i "error[: ]"; fi; exit 1' sh {} \
+	printf "%s\n" "$$found" | if $(AM_V_P); then cat; else grep -i "error[: ]" || \
+	echo "$$1: clang-tidy crashed"; fi; exit 1' sh {} \
 	-- $(DEFAULT_INCLUDES) $(test_cppflags) $(CPPFLAGS) $(AM_CFLAGS)
 
 .PHONY: lint lint-format lint-tidy lint-js lint-shell
