@@ -31,6 +31,13 @@ void unit_register(const char *file, const TTest *test, int repeats);
             ck_abort_msg(__VA_ARGS__); \
     } while (0)
 
+/* clang-tidy 14 takes the bytes of Check's hex dump for garbage, and can crash while saying so. */
+#ifdef __clang_analyzer__
+#include <string.h>
+#undef ck_assert_mem_eq
+#define ck_assert_mem_eq(a, b, size) ck_assert(memcmp(a, b, size) == 0)
+#endif
+
 /* Seeded random numbers for property tests: Steele, Lea and Flood's SplitMix64. */
 static inline uint64_t random_next(uint64_t *state)
 {
