@@ -12,3 +12,4 @@ core_sources += \
 	%D%/output.c %D%/output.h \
 	%D%/plan.c %D%/plan.h \
 	%D%/segments.h
+include %D%/png/local.mk

@@ -8,3 +8,6 @@ core_sources += \
 	%D%/registry.c
 
 kernel_sources += %D%/grids/patch_kernel.c
+include %D%/round/local.mk
+include %D%/faceted/local.mk
+include %D%/swept/local.mk

@@ -4,3 +4,4 @@ unit_sources += \
 	%D%/json_format_test.c \
 	%D%/output_test.c \
 	%D%/sample.c %D%/sample.h
+include %D%/png/local.mk

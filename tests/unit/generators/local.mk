@@ -12,3 +12,6 @@ unit_sources += \
 	%D%/quads_test.c \
 	%D%/registry_test.c \
 	%D%/source_test.c
+include %D%/round/local.mk
+include %D%/faceted/local.mk
+include %D%/swept/local.mk
