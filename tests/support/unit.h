@@ -33,10 +33,9 @@ void unit_register(const char *file, const TTest *test, int repeats);
 
 /* clang-tidy 14 takes the bytes of Check's hex dump for garbage, and can crash while saying so. */
 #ifdef __clang_analyzer__
-#include <stdbool.h>
+#include <string.h>
 #undef ck_assert_mem_eq
-bool unit_same_bytes(const void *a, const void *b, size_t size);
-#define ck_assert_mem_eq(a, b, size) ck_assert(unit_same_bytes(a, b, size))
+#define ck_assert_mem_eq(a, b, size) ck_assert(memcmp(a, b, size) == 0)
 #endif
 
 /* Seeded random numbers for property tests: Steele, Lea and Flood's SplitMix64. */
