@@ -13,8 +13,14 @@ LT_INIT([disable-static])
 AC_SYS_LARGEFILE
 AC_C_BIGENDIAN([AC_MSG_ERROR([meshmill writes its buffers as they lie in memory, and needs a little-endian CPU])])
 AM_CONDITIONAL([X86_64], [test "$host_cpu" = x86_64])
+AC_DEFINE_UNQUOTED([MM_HOST_CPU], ["$host_cpu"], [The CPU architecture that the build is for.])
 
-PKG_CHECK_MODULES([LIBRARY], [jansson >= 2.13 libxxhash >= 0.8])
+PKG_CHECK_MODULES([LIBRARY], [jansson >= 2.13 libxxhash >= 0.8 libpng >= 1.6 zlib])
+# Debian's meshoptimizer has no pkg-config file.
+AC_CHECK_HEADER([meshoptimizer.h], [], [AC_MSG_ERROR([meshoptimizer.h was not found (on Debian: libmeshoptimizer-dev)])])
+AC_CHECK_LIB([meshoptimizer], [meshopt_encodeIndexVersion],
+    [LIBRARY_LIBS="$LIBRARY_LIBS -lmeshoptimizer"],
+    [AC_MSG_ERROR([meshoptimizer 0.14 or later was not found (on Debian: libmeshoptimizer-dev)])])
 PKG_CHECK_MODULES([SERVER], [libmicrohttpd >= 0.9.75 libuv >= 1.43])
 PKG_CHECK_MODULES([CHECK], [check >= 0.15], [have_check=yes], [have_check=no])
 AM_CONDITIONAL([HAVE_CHECK], [test "$have_check" = yes])

@@ -1,6 +1,7 @@
 #include "request/common.h"
 
 #include "base/json_writer.h"
+#include "base/number.h"
 #include "base/size.h"
 #include "request/layout_syntax.h"
 #include "request/query_writer.h"
@@ -8,28 +9,32 @@
 
 #include <string.h>
 
-const char *const mm_format_names[] = {"glb", "gltf", "bin", "json", NULL};
+const char *const mm_format_names[] = {"glb", "gltf", "bin", "json", "obj",
+                                       "stl", "ply",  "png", NULL};
+
+static const char *const compression_names[] = {"none", "meshopt", NULL};
 
 static const enum mm_space default_spaces[] = {
-    [MM_FORMAT_GLB] = MM_SPACE_GLTF,
-    [MM_FORMAT_GLTF] = MM_SPACE_GLTF,
-    [MM_FORMAT_BIN] = MM_SPACE_GLTF,
-    [MM_FORMAT_JSON] = MM_SPACE_GLTF,
+    [MM_FORMAT_GLB] = MM_SPACE_GLTF,   [MM_FORMAT_GLTF] = MM_SPACE_GLTF,
+    [MM_FORMAT_BIN] = MM_SPACE_GLTF,   [MM_FORMAT_JSON] = MM_SPACE_GLTF,
+    [MM_FORMAT_OBJ] = MM_SPACE_OPENGL, [MM_FORMAT_STL] = MM_SPACE_BLENDER,
+    [MM_FORMAT_PLY] = MM_SPACE_OPENGL, [MM_FORMAT_PNG] = MM_SPACE_GLTF,
 };
 
 /* Sets of formats. */
 enum {
     FORMAT_COUNT = MM_COUNT_OF(default_spaces),
     ANY_FORMAT = (1 << FORMAT_COUNT) - 1,
-    GLTF = 1 << MM_FORMAT_GLB | 1 << MM_FORMAT_GLTF,
+    GLB = 1 << MM_FORMAT_GLB,
+    GLTF = GLB | 1 << MM_FORMAT_GLTF,
     BIN = 1 << MM_FORMAT_BIN,
     JSON = 1 << MM_FORMAT_JSON,
+    PNG = 1 << MM_FORMAT_PNG,
 };
 _Static_assert(MM_COUNT_OF(mm_format_names) == FORMAT_COUNT + 1, "a format lacks a name or space");
 
-static const char *const reserved[] = {"generator", "compression", "image_size", "view",
-                                       "wireframe", "extent",      "place",      "signature",
-                                       "expires",   NULL};
+static const char *const reserved[] = {"generator", "extent",  "place",
+                                       "signature", "expires", NULL};
 
 /* For a key that a row cannot describe. A hook left out falls back on the row. */
 struct syntax {
@@ -153,6 +158,23 @@ static void write_buffer_schema(struct mm_text *out)
     mm_json_array_end(out);
 }
 
+#define VIEW_ROW MM_REALS(struct mm_request, view), .min = -360, .max = 360, .preset = {30, 25}
+
+static bool read_view(const struct mm_value *value, struct mm_request *request,
+                      struct mm_error *err)
+{
+    static const struct mm_param row = {VIEW_ROW};
+    double elevation;
+    if (json_array_size(value->json) == 2) {
+        struct mm_value item = mm_value_item(value, 1);
+        if (mm_value_number(&item, &elevation) && fabs(elevation) > 90)
+            return mm_value_fail(&item, err, MM_ERR_OUT_OF_RANGE,
+                                 "is the elevation, and must be between -90 and 90, got %s",
+                                 mm_number_text(elevation).text);
+    }
+    return mm_param_read(&row, value, request, NULL, err);
+}
+
 /* `format` comes first: the others are read in its light. The order is that of canonical keys. */
 static const struct common_key {
     struct mm_param row;
@@ -161,7 +183,7 @@ static const struct common_key {
 } keys[] = {
     {.row = {MM_CHOICE(struct mm_request, format, mm_format_names),
              .help = "The kind of file: glTF in binary or text, raw buffers behind a descriptor, "
-                     "or that descriptor alone."},
+                     "that descriptor alone, OBJ, STL, PLY, or a picture."},
      .formats = ANY_FORMAT},
     {.row = {.name = "ops", .help = "Operations on the mesh, applied in order."},
      .formats = ANY_FORMAT,
@@ -175,8 +197,9 @@ static const struct common_key {
              .help = "The width of indices. auto is uint16 up to 65,535 vertices."},
      .formats = GLTF | BIN | JSON},
     {.row = {MM_CHOICE(struct mm_request, space, mm_space_names),
-             .help = "The axes, winding and uv origin of the result. Parameters stay in glTF's."},
-     .formats = ANY_FORMAT & ~GLTF,
+             .help = "The axes, winding and uv origin of the result. Parameters stay in glTF's. "
+                     "Left out, it is opengl for obj and ply, and blender for stl."},
+     .formats = ANY_FORMAT & ~(GLTF | PNG),
      .syntax = {.read = read_space, .is_default = has_default_space}},
     {.row = {.name = "buffer",
              .help = "One buffer's bytes alone: a vertex buffer's number, or index. Left out, all "
@@ -186,6 +209,20 @@ static const struct common_key {
     {.row = {MM_BOOL(struct mm_request, descriptor), .preset = {true},
              .help = "Whether to describe the mesh. If false, no triangle is made."},
      .formats = JSON},
+    {.row = {MM_CHOICE(struct mm_request, compression, compression_names),
+             .help = "meshopt compresses the buffers without loss, as EXT_meshopt_compression."},
+     .formats = GLB},
+    {.row = {MM_INTS(struct mm_request, image_size), .flags = MM_UNIFORM, .min = 16, .max = 4096,
+             .preset = {512, 512}, .usual = {64, 1024},
+             .help = "The picture's width and height in pixels."},
+     .formats = PNG},
+    {.row = {VIEW_ROW, .unit = "degrees",
+             .help = "Where the camera stands: its azimuth, and its elevation from -90 to 90."},
+     .formats = PNG,
+     .syntax = {.read = read_view}},
+    {.row = {MM_BOOL(struct mm_request, wireframe),
+             .help = "Whether the picture shows the triangles' edges."},
+     .formats = PNG},
 };
 _Static_assert(MM_COUNT_OF(keys) == MM_COMMON_KEY_COUNT, "MM_COMMON_KEY_COUNT is out of date");
 

@@ -5,7 +5,7 @@
 #include "request/params.h"
 #include "request/request.h"
 
-enum { MM_COMMON_KEY_COUNT = 7 };
+enum { MM_COMMON_KEY_COUNT = 11 };
 
 /* Fills names[0..MM_COMMON_KEY_COUNT), in the order that mm_common_read() expects its members. */
 void mm_common_names(const char **names);

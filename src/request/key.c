@@ -3,8 +3,11 @@
 #include "request/common.h"
 #include "request/query_writer.h"
 
+#include <meshoptimizer.h>
+#include <png.h>
 #include <string.h>
 #include <xxhash.h>
+#include <zlib.h>
 
 /* In every ETag: raise it whenever a layout or a format gives other bytes for the same source. */
 enum { OUTPUT_REVISION = 1 };
@@ -107,6 +110,24 @@ static bool write_options(const struct mm_request *request, struct mm_text *out)
     return true;
 }
 
+static uint64_t mix_name(uint64_t seed, const char *name)
+{
+    return XXH3_64bits_withSeed(name, strlen(name), seed);
+}
+
+/* What decides the bytes besides the key. Another library's may vary with its version and the CPU.
+ */
+static uint64_t revisions_of(const struct mm_request *request)
+{
+    uint64_t ours = (uint64_t)OUTPUT_REVISION << 32 | request->generator->revision;
+    if (request->compression == MM_COMPRESSION_MESHOPT)
+        return mix_name(ours, MM_HOST_CPU) ^ MESHOPTIMIZER_VERSION;
+    if (request->format == MM_FORMAT_PNG)
+        return mix_name(mix_name(mix_name(ours, MM_HOST_CPU), png_get_libpng_ver(NULL)),
+                        zlibVersion());
+    return ours;
+}
+
 bool mm_key_make(struct mm_request *request, struct mm_memory *memory, struct mm_error *err)
 {
     struct mm_text key = {.memory = memory, .err = err};
@@ -122,8 +143,7 @@ bool mm_key_make(struct mm_request *request, struct mm_memory *memory, struct mm
     if (key.length > path_length)
         key.data[path_length] = '?';
 
-    uint64_t revisions = (uint64_t)OUTPUT_REVISION << 32 | request->generator->revision;
-    XXH128_hash_t digest = XXH3_128bits_withSeed(key.data, key.length, revisions);
+    XXH128_hash_t digest = XXH3_128bits_withSeed(key.data, key.length, revisions_of(request));
     request->key = key.data;
     request->key_length = key.length;
     request->digest[0] = digest.high64;

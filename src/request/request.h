@@ -6,9 +6,20 @@
 #include "layout/layout.h"
 #include "layout/space.h"
 
-enum mm_format { MM_FORMAT_GLB, MM_FORMAT_GLTF, MM_FORMAT_BIN, MM_FORMAT_JSON };
+enum mm_format {
+    MM_FORMAT_GLB,
+    MM_FORMAT_GLTF,
+    MM_FORMAT_BIN,
+    MM_FORMAT_JSON,
+    MM_FORMAT_OBJ,
+    MM_FORMAT_STL,
+    MM_FORMAT_PLY,
+    MM_FORMAT_PNG,
+};
 
 extern const char *const mm_format_names[]; /* ends with NULL */
+
+enum mm_compression { MM_COMPRESSION_NONE, MM_COMPRESSION_MESHOPT };
 
 /* Values of `buffer` besides a vertex buffer's number. */
 enum { MM_BUFFER_ALL = -1, MM_BUFFER_INDEX = -2 };
@@ -23,6 +34,10 @@ struct mm_request {
     enum mm_space space;
     int buffer;
     bool descriptor;
+    enum mm_compression compression;
+    int32_t image_size[2]; /* width and height in pixels */
+    double view[2];        /* azimuth and elevation in degrees */
+    bool wireframe;
 
     /* The GET twin below /v1/mesh/, percent-encoded, with the values that differ from their
      * defaults in a fixed order: "plane.bin?resolution=64,32". Equal requests have equal keys, and

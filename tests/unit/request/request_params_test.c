@@ -104,7 +104,7 @@ static const struct refusal refusals[] = {
     {"{\"generator\": 1}", MM_ERR_WRONG_TYPE, "/generator", "got 1"},
     {"{\"generator\": \"plain\"}", MM_ERR_UNKNOWN_GENERATOR, "/generator", "mean \"plane\""},
     {"sample.glb?tube=2", MM_ERR_INVALID_VALUE, "/tube", "less than radius"},
-    {"sample.glb?space=unity", MM_ERR_UNSUPPORTED_OPTION, "/space", "ask for bin or json"},
+    {"sample.glb?space=unity", MM_ERR_UNSUPPORTED_OPTION, "/space", "ask for bin, json, obj, stl or ply"},
     {"sample.json?buffer=0", MM_ERR_UNSUPPORTED_OPTION, "/buffer", "ask for bin"},
     {"sample.bin?descriptor=0", MM_ERR_UNSUPPORTED_OPTION, "/descriptor", "ask for json"},
     {"sample.bin?buffer=-1", MM_ERR_OUT_OF_RANGE, "/buffer", "between 0 and 7"},
