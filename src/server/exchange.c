@@ -15,15 +15,19 @@
 struct mm_exchange *mm_exchange_new(struct mm_server *server, struct MHD_Connection *connection)
 {
     struct mm_exchange *exchange = malloc(sizeof *exchange);
-    if (exchange)
-        *exchange = (struct mm_exchange){.server = server, .connection = connection};
+    if (!exchange)
+        return NULL;
+    *exchange = (struct mm_exchange){.server = server, .connection = connection};
+    mm_list_append(&server->http.exchanges, &exchange->link);
     return exchange;
 }
 
 void mm_exchange_free(struct mm_exchange *exchange)
 {
-    if (exchange)
-        free(exchange->target);
+    if (!exchange)
+        return;
+    mm_list_remove(&exchange->link);
+    free(exchange->target);
     free(exchange);
 }
 
@@ -189,37 +193,60 @@ void mm_exchange_abort(struct mm_exchange *exchange)
     mm_exchange_wake(exchange);
 }
 
-enum { PROBES = 256 };
+/* libmicrohttpd does not watch a suspended connection, and misses an end of input that arrives
+ * together with part of a request. Polling at each tick costs less than registering each wait,
+ * since most end before the next. */
+struct probes {
+    struct pollfd sockets[256];
+    struct mm_exchange *exchanges[256];
+    size_t count;
+};
 
-static void abort_hung_up(struct pollfd *probes, struct mm_exchange *const *exchanges, size_t count)
+static void flush_probes(struct probes *probes)
 {
-    if (!count || poll(probes, count, 0) <= 0)
-        return;
+    size_t count = probes->count && poll(probes->sockets, probes->count, 0) > 0 ? probes->count : 0;
+    probes->count = 0;
     for (size_t i = 0; i < count; i++) {
-        if (probes[i].revents)
-            mm_exchange_abort(exchanges[i]);
+        if (!probes->sockets[i].revents)
+            continue;
+        if (probes->exchanges[i]->suspension.next)
+            mm_exchange_abort(probes->exchanges[i]);
+        else
+            shutdown(probes->sockets[i].fd, SHUT_RD); /* a fresh event, which loses no input */
     }
 }
 
-/* libmicrohttpd does not watch a suspended connection. Most waits end before the next tick, so
- * polling the rest here costs less than registering each one with the loop. */
-void mm_exchanges_check(struct mm_link *suspended)
+static void add_probe(struct probes *probes, struct mm_exchange *exchange, short events)
 {
-    struct pollfd probes[PROBES];
-    struct mm_exchange *probed[PROBES];
-    size_t count = 0;
+    probes->exchanges[probes->count] = exchange;
+    probes->sockets[probes->count++] =
+        (struct pollfd){.fd = mm_exchange_socket(exchange), .events = events};
+    if (probes->count == MM_COUNT_OF(probes->sockets))
+        flush_probes(probes);
+}
+
+void mm_exchanges_check_suspended(struct mm_link *suspended)
+{
+    struct probes probes = {.count = 0};
     MM_EACH_LINK (link, suspended) {
         struct mm_exchange *exchange = MM_OWNER(link, struct mm_exchange, suspension);
-        probed[count] = exchange;
-        probes[count++] =
-            (struct pollfd){.fd = mm_exchange_socket(exchange),
-                            .events = exchange->wait == MM_WAIT_BYTES ? 0 : POLLRDHUP};
+        add_probe(&probes, exchange, exchange->wait == MM_WAIT_BYTES ? 0 : POLLRDHUP);
+    }
+    flush_probes(&probes);
+    MM_EACH_LINK (link, suspended) {
+        struct mm_exchange *exchange = MM_OWNER(link, struct mm_exchange, suspension);
         if (exchange->wait == MM_WAIT_MEMORY)
             mm_exchange_wake(exchange);
-        if (count == PROBES) {
-            abort_hung_up(probes, probed, count);
-            count = 0;
-        }
     }
-    abort_hung_up(probes, probed, count);
+}
+
+void mm_exchanges_check_all(struct mm_link *exchanges)
+{
+    struct probes probes = {.count = 0};
+    MM_EACH_LINK (link, exchanges) {
+        struct mm_exchange *exchange = MM_OWNER(link, struct mm_exchange, link);
+        if (!exchange->suspension.next)
+            add_probe(&probes, exchange, POLLRDHUP);
+    }
+    flush_probes(&probes);
 }

@@ -29,7 +29,8 @@ enum mm_wait {
 struct mm_exchange {
     struct mm_server *server;
     struct MHD_Connection *connection;
-    char *target; /* the path and query as they were sent */
+    struct mm_link link; /* in http.exchanges */
+    char *target;        /* the path and query as they were sent */
     size_t target_capacity;
 
     /* From here on, cleared for each request. */
@@ -74,6 +75,9 @@ bool mm_exchange_advance(struct mm_exchange *exchange, const char *method, const
 void mm_exchange_end(struct mm_exchange *exchange, bool completed);
 
 /* Aborts the suspended exchanges whose clients have gone, and wakes those that wait for memory. */
-void mm_exchanges_check(struct mm_link *suspended);
+void mm_exchanges_check_suspended(struct mm_link *suspended);
+
+/* Makes libmicrohttpd notice clients that left in the middle of a request. */
+void mm_exchanges_check_all(struct mm_link *exchanges);
 
 #endif

@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { IDLE_SECONDS = 60, LINGER_SECONDS = 5 };
+enum { IDLE_SECONDS = 60, LINGER_SECONDS = 5, TICKS_PER_SWEEP = 10 };
 
 static void on_idle(uv_idle_t *idle);
 
@@ -43,7 +43,9 @@ void mm_http_wake(struct mm_http *http)
 
 void mm_http_tick(struct mm_http *http)
 {
-    mm_exchanges_check(&http->suspended);
+    mm_exchanges_check_suspended(&http->suspended);
+    if (++http->ticks % TICKS_PER_SWEEP == 0)
+        mm_exchanges_check_all(&http->exchanges);
     mm_linger_end_before(http, mm_clock_now() - LINGER_SECONDS * MM_SECOND);
     run(http);
 }
@@ -110,6 +112,7 @@ static size_t leave_escaped(void *context, struct MHD_Connection *connection, ch
 bool mm_http_start(struct mm_http *http, struct mm_server *server, struct mm_error *err)
 {
     http->server = server;
+    mm_list_init(&http->exchanges);
     mm_list_init(&http->suspended);
     mm_list_init(&http->lingering);
     http->out_of_memory = mm_reply_prebuild_out_of_memory();

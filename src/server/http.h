@@ -15,15 +15,16 @@ struct mm_server;
 struct mm_http {
     struct mm_server *server;
     size_t connection_count;
-    size_t exchange_count;              /* requests begun and not yet answered in full */
-    struct mm_link suspended;           /* exchanges */
-    struct mm_link lingering;           /* see linger.h */
-    struct MHD_Response *out_of_memory; /* for when no other reply can be built */
+    size_t exchange_count;               /* requests begun and not yet answered in full */
+    struct mm_link exchanges, suspended; /* one for each connection; those that wait */
+    struct mm_link lingering;            /* see linger.h */
+    struct MHD_Response *out_of_memory;  /* for when no other reply can be built */
 
     /* Private. */
     struct MHD_Daemon *daemon;
     uv_poll_t poll;
     uv_idle_t idle;
+    unsigned ticks;
 };
 
 bool mm_http_start(struct mm_http *http, struct mm_server *server, struct mm_error *err);

@@ -2,7 +2,6 @@
 
 #include "base/clock.h"
 #include "base/number.h"
-#include "base/size.h"
 #include "server/cors.h"
 #include "server/ring.h"
 #include "server/server.h"
@@ -11,10 +10,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum {
-    LONGEST_LOCATION = 2000, /* nginx answers 502 to about 4 KB of reply headers */
-    SEND_BLOCK = 192 << 10,
-};
+enum { LONGEST_LOCATION = 2000 }; /* nginx answers 502 to about 4 KB of reply headers */
 
 /* Which bytes a reply carries, and with what status. */
 struct selection {
@@ -200,10 +196,9 @@ bool mm_mesh_reply_from_job(struct mm_exchange *exchange)
     size_t block = 1;
     if (exchange->method != MM_HEAD && selection.status != MHD_HTTP_NOT_MODIFIED) {
         struct mm_error refusal;
-        block = (size_t)MM_MIN(selection.range.size,
-                               MM_MIN(SEND_BLOCK, exchange->server->budget.limit / 16));
+        block = mm_send_block(exchange->server, selection.range.size);
         if (job->state == MM_JOB_PLANNED &&
-            !(delivery->ring = mm_ring_open(exchange, selection.range, block, &refusal)))
+            !(delivery->ring = mm_ring_open(exchange, selection.range, &refusal)))
             return await_ring(exchange, &refusal);
     }
     delivery->range_start = selection.range.start;

@@ -6,9 +6,15 @@
 
 #include <stdlib.h>
 
-/* Smaller chunks spend their time on trips to the workers; more of them fall out of the CPU's
- * cache. */
+/* Smaller chunks spend their time in system calls and trips to the workers; larger ones fall out
+ * of the CPU's cache. */
 enum { CHUNKS = 4, CHUNK_SIZE = 384 << 10, LEAST_CHUNK_SIZE = 4 << 10 };
+
+size_t mm_send_block(const struct mm_server *server, uint64_t size)
+{
+    size_t affordable = MM_MAX(server->budget.limit / 8 / CHUNKS, LEAST_CHUNK_SIZE);
+    return (size_t)MM_MIN(size, MM_MIN(affordable, CHUNK_SIZE));
+}
 
 static void destroy(struct mm_ring *ring)
 {
@@ -30,7 +36,7 @@ static void on_chunk(struct mm_stream *stream)
     }
 }
 
-struct mm_ring *mm_ring_open(struct mm_exchange *reader, struct mm_range range, size_t block,
+struct mm_ring *mm_ring_open(struct mm_exchange *reader, struct mm_range range,
                              struct mm_error *err)
 {
     struct mm_server *server = reader->server;
@@ -39,8 +45,7 @@ struct mm_ring *mm_ring_open(struct mm_exchange *reader, struct mm_range range, 
         mm_error_set(err, MM_ERR_OUT_OF_MEMORY, NULL, "the system has no memory for another reply");
         return NULL;
     }
-    size_t chunk_size =
-        MM_MAX(MM_MIN(CHUNK_SIZE, server->budget.limit / 8 / CHUNKS), LEAST_CHUNK_SIZE);
+    size_t chunk_size = mm_send_block(server, range.size);
     *ring = (struct mm_ring){.job = reader->delivery.job, .reader = reader};
     mm_job_hold(ring->job);
     mm_memory_init(&ring->memory, &server->budget);
@@ -51,10 +56,11 @@ struct mm_ring *mm_ring_open(struct mm_exchange *reader, struct mm_range range, 
         .size = range.size,
         .capacity = (size_t)MM_MIN(range.size, CHUNKS * chunk_size),
         .chunk_size = chunk_size,
+        .reads_whole_chunks = range.size > CHUNKS * chunk_size,
         .progressed = on_chunk,
     };
     ring->stream.buffer = mm_alloc(&ring->memory, ring->stream.capacity, 1, err);
-    if (!ring->stream.buffer || !mm_memory_reserve(&ring->memory, block, err)) {
+    if (!ring->stream.buffer || !mm_memory_reserve(&ring->memory, chunk_size, err)) {
         destroy(ring);
         return NULL;
     }

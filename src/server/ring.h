@@ -15,9 +15,12 @@ struct mm_ring {
     struct mm_memory memory;
 };
 
-/* Starts making a range of the exchange's planned job. `block` more bytes are counted for the
- * buffer that libmicrohttpd copies through. NULL, with *err set, if there is no memory. */
-struct mm_ring *mm_ring_open(struct mm_exchange *reader, struct mm_range range, size_t block,
+/* The size of the buffer that libmicrohttpd sends a reply of `size` bytes through. */
+size_t mm_send_block(const struct mm_server *server, uint64_t size);
+
+/* Starts making a range of the exchange's planned job, and counts its send block too. NULL, with
+ * *err set, if there is no memory. */
+struct mm_ring *mm_ring_open(struct mm_exchange *reader, struct mm_range range,
                              struct mm_error *err);
 
 void mm_ring_close(struct mm_ring *ring);

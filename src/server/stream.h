@@ -13,7 +13,11 @@ struct mm_stream {
     uint64_t start, size;
     unsigned char *buffer;
     size_t capacity, chunk_size; /* the capacity is at least `size`, or a whole number of chunks */
-    /* Called after each chunk, also once stopped. May free the stream if it is idle. */
+    /* For a ring whose reader always has room for a chunk. While chunks are made faster than they
+     * could be copied from a worker, mm_stream_read() makes them in place. */
+    bool reads_whole_chunks;
+    /* Called after each chunk of a worker's, also once stopped. May free the stream if it is idle.
+     */
     void (*progressed)(struct mm_stream *stream);
 
     /* Private. */
@@ -22,6 +26,7 @@ struct mm_stream {
     uint32_t made_early;    /* a bit for each chunk from `made` on */
     uint64_t consumed;
     bool stopped;
+    atomic_bool made_by_reader;
 };
 
 void mm_stream_start(struct mm_stream *stream);

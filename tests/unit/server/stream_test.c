@@ -32,11 +32,18 @@ TEST_EACH(a_ring_read_at_any_pace_gives_the_range, 12)
                                .capacity = capacity,
                                .chunk_size = chunk_size,
                                .progressed = ignore_progress};
+    stream.reads_whole_chunks = _i % 3 == 1;
     mm_stream_start(&stream);
     for (size_t position = 0; position < size;) {
         unsigned char piece[4096];
-        size_t got =
-            mm_stream_read(&stream, position, piece, 1 + random_below(&seed, sizeof piece));
+        size_t room =
+            stream.reads_whole_chunks ? chunk_size : 1 + random_below(&seed, sizeof piece);
+        /* Whether chunks count as quick depends on the machine: try both, changing at any time. */
+        if (stream.reads_whole_chunks && position && random_below(&seed, 3) == 0) {
+            atomic_store(&stream.made_by_reader, random_below(&seed, 2));
+            mm_scheduler_wake(&scheduler, &stream.flow);
+        }
+        size_t got = mm_stream_read(&stream, position, piece, room);
         REQUIRE(memcmp(piece, whole + start + position, got) == 0, "wrong bytes at %zu", position);
         REQUIRE(got || !mm_stream_idle(&stream), "stalled at %zu", position);
         position += got;
