@@ -5,11 +5,15 @@
 
 #include "base/error.h"
 
+#include <sys/socket.h>
+
 /* A listening socket, or -1. A fault in the text is MM_ERR_INVALID_VALUE. */
 int mm_address_listen(const char *address, struct mm_error *err);
 
 /* The PATH of unix:PATH, else NULL. */
 const char *mm_address_path(const char *address);
+
+bool mm_address_is_loopback(const struct sockaddr_storage *address);
 
 /* Where a socket listens: "http://127.0.0.1:8080" or "unix:/run/meshmill.sock". */
 struct mm_address_text {

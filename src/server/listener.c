@@ -5,6 +5,7 @@
 #include "server/server.h"
 
 #include <errno.h>
+#include <netinet/tcp.h>
 #include <stdio.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -51,14 +52,24 @@ bool mm_listeners_update(struct mm_listeners *listeners)
     return listeners->accepting;
 }
 
+/* Loopback has no congestion, so pacing it, as BBR does where that is the default, only costs time.
+ * Reno is the one algorithm that every kernel has and lets anyone choose. */
+static void skip_pacing(int socket)
+{
+    static const char unpaced[] = "reno";
+    setsockopt(socket, IPPROTO_TCP, TCP_CONGESTION, unpaced, sizeof unpaced - 1);
+}
+
 /* Returns whether to try for another. */
 static bool accept_one(struct mm_listeners *listeners, int listening)
 {
-    struct sockaddr_storage peer;
+    struct sockaddr_storage peer = {0};
     socklen_t length = sizeof peer;
     int socket =
         accept4(listening, (struct sockaddr *)&peer, &length, SOCK_NONBLOCK | SOCK_CLOEXEC);
     if (socket >= 0) {
+        if (mm_address_is_loopback(&peer))
+            skip_pacing(socket);
         mm_http_adopt(&listeners->server->http, socket, (struct sockaddr *)&peer, length);
         return mm_listeners_update(listeners);
     }
