@@ -3,10 +3,10 @@
 #include "formats/plan.h"
 
 static const struct mm_file_format *const formats[MM_FORMAT_PNG + 1] = {
-    [MM_FORMAT_GLB] = &mm_glb_format,
-    [MM_FORMAT_GLTF] = &mm_gltf_format,
-    [MM_FORMAT_BIN] = &mm_bin_format,
-    [MM_FORMAT_JSON] = &mm_json_format,
+    [MM_FORMAT_GLB] = &mm_glb_format, [MM_FORMAT_GLTF] = &mm_gltf_format,
+    [MM_FORMAT_BIN] = &mm_bin_format, [MM_FORMAT_JSON] = &mm_json_format,
+    [MM_FORMAT_OBJ] = &mm_obj_format, [MM_FORMAT_STL] = &mm_stl_format,
+    [MM_FORMAT_PLY] = &mm_ply_format,
 };
 
 struct mm_output_limit mm_format_limit(const struct mm_request *request, uint64_t max_bytes)
@@ -30,7 +30,7 @@ bool mm_format_plan(const struct mm_request *request, const struct mm_source *so
                     struct mm_output *output, struct mm_work *work, struct mm_error *err)
 {
     const struct mm_file_format *format = formats[request->format];
-    if (!format || request->compression != MM_COMPRESSION_NONE)
+    if (!format)
         return mm_fail(err, MM_ERR_UNSUPPORTED_OPTION, "/format", "this build cannot write that");
     struct mm_plan *plan = mm_alloc(&work->memory, 1, sizeof *plan, err);
     if (!plan)

@@ -4,6 +4,7 @@
 #include "base/size.h"
 #include "formats/base64.h"
 #include "formats/gltf_document.h"
+#include "formats/meshopt.h"
 
 enum {
     GLB_MAGIC = 0x46546C67, /* "glTF" */
@@ -14,27 +15,34 @@ enum {
     CHUNK_HEADER_SIZE = 8,
 };
 
-/* The document up to its last member's end or, if there is a buffer, to that buffer's. */
+/* The document up to its last member's end or, if there is a buffer, to the last buffer's. */
 static struct mm_text begin_document(struct mm_plan *plan, const struct mm_payload *payload,
-                                     struct mm_error *err)
+                                     const struct mm_payload *streams, struct mm_error *err)
 {
     struct mm_text json = mm_plan_text(plan, err);
     mm_json_object(&json, NULL);
-    mm_gltf_document_write(plan, payload, &json);
-    if (payload->size) {
-        mm_json_array(&json, "buffers");
+    mm_gltf_document_write(plan, payload, streams, &json);
+    if (!payload->size)
+        return json;
+    mm_json_array(&json, "buffers");
+    if (streams) {
         mm_json_object(&json, NULL);
-        mm_json_int(&json, "byteLength", (int64_t)payload->size);
+        mm_json_int(&json, "byteLength", (int64_t)streams->size);
+        mm_json_object_end(&json);
     }
+    mm_json_object(&json, NULL);
+    mm_json_int(&json, "byteLength", (int64_t)payload->size);
+    if (streams)
+        mm_json_raw(&json, "extensions", "{\"EXT_meshopt_compression\":{\"fallback\":true}}");
     return json;
 }
 
-static bool lay_out_glb(struct mm_plan *plan, struct mm_error *err)
+/* `meshopt` is NULL for plain buffers. */
+static bool build_glb(struct mm_plan *plan, const struct mm_meshopt *meshopt, struct mm_error *err)
 {
-    if (!mm_plan_packer(plan, err))
-        return false;
-    struct mm_payload payload = mm_payload_of(&plan->packer);
-    struct mm_text json = begin_document(plan, &payload, err);
+    struct mm_payload plain = mm_payload_of(&plan->packer);
+    struct mm_payload payload = meshopt ? mm_meshopt_payload(meshopt) : plain;
+    struct mm_text json = begin_document(plan, &plain, meshopt ? &payload : NULL, err);
     mm_text_add(&json, payload.size ? "}]}" : "}");
 
     /* glTF asks for multiples of 4. More spaces than that align the payload within the file. */
@@ -55,9 +63,40 @@ static bool lay_out_glb(struct mm_plan *plan, struct mm_error *err)
     mm_add_bytes(&builder, json.data, json.length);
     if (payload.size) {
         mm_add_words(&builder, (uint32_t[]){(uint32_t)payload.size, BIN_CHUNK}, 2);
-        mm_add_payload(&builder, &plan->packer, MM_FROM_PART);
+        if (meshopt)
+            mm_add_meshopt(&builder, meshopt);
+        else
+            mm_add_payload(&builder, &plan->packer, MM_FROM_PART);
     }
     return mm_plan_finish(plan, &builder);
+}
+
+struct compressed_glb {
+    struct mm_plan *plan;
+    const struct mm_meshopt *meshopt;
+};
+
+static bool build_compressed_glb(struct mm_work *work, void *state, size_t index,
+                                 struct mm_error *err)
+{
+    const struct compressed_glb *glb = state;
+    (void)work;
+    (void)index;
+    return build_glb(glb->plan, glb->meshopt, err);
+}
+
+static bool lay_out_glb(struct mm_plan *plan, struct mm_error *err)
+{
+    if (!mm_plan_packer(plan, err))
+        return false;
+    if (plan->request->compression == MM_COMPRESSION_NONE || !plan->source->part_count)
+        return build_glb(plan, NULL, err);
+    struct compressed_glb *glb = mm_alloc(&plan->work->memory, 1, sizeof *glb, err);
+    if (!glb)
+        return false;
+    *glb = (struct compressed_glb){plan, mm_meshopt_start(plan, err)};
+    return glb->meshopt && mm_work_add(plan->work, build_compressed_glb, glb, 1,
+                                       mm_gltf_document_items(plan->source), err);
 }
 
 static bool add_encoded_payload(struct mm_plan *plan, struct mm_builder *builder)
@@ -78,7 +117,7 @@ static bool lay_out_gltf(struct mm_plan *plan, struct mm_error *err)
     if (!mm_plan_packer(plan, err))
         return false;
     struct mm_payload payload = mm_payload_of(&plan->packer);
-    struct mm_text json = begin_document(plan, &payload, err);
+    struct mm_text json = begin_document(plan, &payload, NULL, err);
     mm_text_add(&json, payload.size ? before_data : "}\n");
     if (!mm_text_finish(&json))
         return false;
@@ -93,6 +132,14 @@ static bool lay_out_gltf(struct mm_plan *plan, struct mm_error *err)
     return mm_plan_finish(plan, &builder);
 }
 
+static void glb_least_bytes(const struct mm_request *request, struct mm_output_limit *limit)
+{
+    if (request->compression == MM_COMPRESSION_NONE)
+        mm_buffers_least_bytes(request, limit);
+    else
+        limit->triangle_bytes = 1; /* a vertex can take less than a byte */
+}
+
 static void base64_least_bytes(const struct mm_request *request, struct mm_output_limit *limit)
 {
     mm_buffers_least_bytes(request, limit);
@@ -102,7 +149,7 @@ static void base64_least_bytes(const struct mm_request *request, struct mm_outpu
 
 const struct mm_file_format mm_glb_format = {
     .media_type = "model/gltf-binary",
-    .least_bytes = mm_buffers_least_bytes,
+    .least_bytes = glb_least_bytes,
     .items = mm_gltf_document_items,
     .lay_out = lay_out_glb,
 };

@@ -44,6 +44,7 @@ struct column {
 
 struct document {
     const struct mm_plan *plan;
+    const struct mm_payload *streams;
     struct mm_text *out;
     struct column columns[MM_ATTRIBUTE_COUNT];
     uint32_t column_count;
@@ -79,16 +80,19 @@ static bool is_in_core(const struct column *column)
     return type == GL_FLOAT || semantics[column->attribute][0] == '_';
 }
 
-static void write_extensions(const struct document *document)
+static void write_extensions(const struct document *document, const char *key)
 {
-    static const char quantization[] = "[\"KHR_mesh_quantization\"]";
-    for (uint32_t i = 0; i < document->column_count; i++) {
-        if (!is_in_core(&document->columns[i])) {
-            mm_json_raw(document->out, "extensionsUsed", quantization);
-            mm_json_raw(document->out, "extensionsRequired", quantization);
-            return;
-        }
-    }
+    bool quantized = false;
+    for (uint32_t i = 0; i < document->column_count; i++)
+        quantized = quantized || !is_in_core(&document->columns[i]);
+    if (!quantized && !document->streams)
+        return;
+    mm_json_array(document->out, key);
+    if (quantized)
+        mm_json_string(document->out, NULL, "KHR_mesh_quantization");
+    if (document->streams)
+        mm_json_string(document->out, NULL, "EXT_meshopt_compression");
+    mm_json_array_end(document->out);
 }
 
 static void write_primitive(const struct document *document, uint32_t part, uint32_t material)
@@ -169,31 +173,65 @@ static void write_accessors(const struct document *document)
     mm_json_array_end(out);
 }
 
-/* Indices have no stride. */
-static void write_view(struct mm_text *out, struct mm_span span, uint32_t stride)
+struct view {
+    struct mm_span span;
+    const struct mm_span *stream; /* NULL unless compressed */
+    bool of_indices;
+    uint32_t stride;
+    int64_t count;
+};
+
+static void write_stream(struct mm_text *out, struct view view)
 {
-    mm_json_object(out, NULL);
+    mm_json_object(out, "extensions");
+    mm_json_object(out, "EXT_meshopt_compression");
     mm_json_int(out, "buffer", 0);
-    mm_json_int(out, "byteOffset", (int64_t)span.offset);
-    mm_json_int(out, "byteLength", (int64_t)span.size);
-    if (stride)
-        mm_json_int(out, "byteStride", stride);
-    mm_json_int(out, "target", stride ? GL_ARRAY_BUFFER : GL_ELEMENT_ARRAY_BUFFER);
+    mm_json_int(out, "byteOffset", (int64_t)view.stream->offset);
+    mm_json_int(out, "byteLength", (int64_t)view.stream->size);
+    mm_json_int(out, "byteStride", view.stride);
+    mm_json_int(out, "count", view.count);
+    mm_json_string(out, "mode", view.of_indices ? "TRIANGLES" : "ATTRIBUTES");
+    mm_json_object_end(out);
     mm_json_object_end(out);
 }
 
-static void write_views(struct mm_text *out, const struct mm_layout *layout,
-                        const struct mm_payload *payload)
+static void write_view(struct mm_text *out, struct view view)
 {
+    mm_json_object(out, NULL);
+    mm_json_int(out, "buffer", view.stream ? 1 : 0);
+    mm_json_int(out, "byteOffset", (int64_t)view.span.offset);
+    /* A compressed view must leave out the padding. */
+    mm_json_int(out, "byteLength",
+                view.stream ? view.count * view.stride : (int64_t)view.span.size);
+    if (!view.of_indices)
+        mm_json_int(out, "byteStride", view.stride);
+    mm_json_int(out, "target", view.of_indices ? GL_ELEMENT_ARRAY_BUFFER : GL_ARRAY_BUFFER);
+    if (view.stream)
+        write_stream(out, view);
+    mm_json_object_end(out);
+}
+
+static void write_views(const struct document *document, const struct mm_payload *payload)
+{
+    const struct mm_packer *packer = &document->plan->packer;
+    const struct mm_payload *streams = document->streams;
+    struct mm_text *out = document->out;
     mm_json_array(out, "bufferViews");
-    for (uint32_t i = 0; i < layout->buffer_count; i++)
-        write_view(out, payload->vertices[i], layout->buffers[i].stride);
-    write_view(out, payload->indices, 0);
+    for (uint32_t i = 0; i < packer->layout.buffer_count; i++)
+        write_view(out, (struct view){.span = payload->vertices[i],
+                                      .stream = streams ? &streams->vertices[i] : NULL,
+                                      .stride = packer->layout.buffers[i].stride,
+                                      .count = packer->source->vertex_count});
+    write_view(out, (struct view){.span = payload->indices,
+                                  .stream = streams ? &streams->indices : NULL,
+                                  .of_indices = true,
+                                  .stride = packer->index_size,
+                                  .count = 3 * (int64_t)packer->source->triangle_count});
     mm_json_array_end(out);
 }
 
 void mm_gltf_document_write(const struct mm_plan *plan, const struct mm_payload *payload,
-                            struct mm_text *out)
+                            const struct mm_payload *streams, struct mm_text *out)
 {
     /* No release number, so that the bytes outlast releases. */
     mm_json_raw(out, "asset", "{\"version\":\"2.0\",\"generator\":\"meshmill\"}");
@@ -205,12 +243,13 @@ void mm_gltf_document_write(const struct mm_plan *plan, const struct mm_payload 
     uint32_t *materials = mm_gltf_write_materials(plan->source, out);
     if (!materials)
         return;
-    struct document document = {.plan = plan, .out = out};
+    struct document document = {.plan = plan, .streams = streams, .out = out};
     list_columns(&document);
-    write_extensions(&document);
+    write_extensions(&document, "extensionsUsed");
+    write_extensions(&document, "extensionsRequired");
     write_meshes(&document, materials);
     write_accessors(&document);
-    write_views(out, &plan->packer.layout, payload);
+    write_views(&document, payload);
     mm_free(out->memory, materials);
 }
 

@@ -4,9 +4,10 @@
 
 #include "formats/buffers.h"
 
-/* Writes every member but `buffers` into an open object. The plan's packer is set up. */
+/* Writes every member but `buffers` into an open object. The plan's packer is set up. With
+ * `streams`, buffer 0 holds those instead, and the payload is buffer 1, which they decode to. */
 void mm_gltf_document_write(const struct mm_plan *plan, const struct mm_payload *payload,
-                            struct mm_text *out);
+                            const struct mm_payload *streams, struct mm_text *out);
 
 /* What that costs, in work.h's items. */
 uint64_t mm_gltf_document_items(const struct mm_source *source);

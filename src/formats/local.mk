@@ -2,6 +2,7 @@ core_sources += \
 	%D%/base64.c %D%/base64.h \
 	%D%/bin.c \
 	%D%/buffers.c %D%/buffers.h \
+	%D%/colors.c %D%/colors.h \
 	%D%/descriptor.c %D%/descriptor.h \
 	%D%/format.c %D%/format.h \
 	%D%/gltf.c \
@@ -9,7 +10,12 @@ core_sources += \
 	%D%/gltf_materials.c %D%/gltf_materials.h \
 	%D%/gltf_nodes.c %D%/gltf_nodes.h \
 	%D%/json.c \
+	%D%/meshopt.c %D%/meshopt.h \
+	%D%/obj.c \
+	%D%/obj_lines.c %D%/obj_lines.h \
 	%D%/output.c %D%/output.h \
 	%D%/plan.c %D%/plan.h \
-	%D%/segments.h
+	%D%/ply.c \
+	%D%/segments.h \
+	%D%/stl.c
 include %D%/png/local.mk

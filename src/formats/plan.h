@@ -13,7 +13,8 @@ struct mm_plan {
     const struct mm_source *source;
     struct mm_output *output;
     struct mm_work *work;
-    struct mm_packer packer; /* after mm_plan_packer() */
+    struct mm_packer packer;  /* after mm_plan_packer() */
+    _Atomic uint64_t counted; /* by mm_plan_count_bytes() */
 };
 
 struct mm_file_format {
@@ -29,10 +30,19 @@ struct mm_file_format {
     bool (*lay_out)(struct mm_plan *plan, struct mm_error *err);
 };
 
-extern const struct mm_file_format mm_glb_format, mm_gltf_format, mm_bin_format, mm_json_format;
+extern const struct mm_file_format mm_glb_format, mm_gltf_format, mm_bin_format, mm_json_format,
+    mm_obj_format, mm_stl_format, mm_ply_format;
 
 /* Sets up plan->packer with the request's layout, space and index format. */
 bool mm_plan_packer(struct mm_plan *plan, struct mm_error *err);
+
+/* The same for a format that decides its own buffers. Indices are uint32. */
+bool mm_plan_fixed_packer(struct mm_plan *plan, const struct mm_layout_buffer *buffers,
+                          uint32_t count, struct mm_error *err);
+
+/* For tasks that learn the output's size piece by piece: fails as soon as the sum is over the
+ * limit. */
+bool mm_plan_count_bytes(struct mm_plan *plan, uint64_t size, struct mm_error *err);
 
 /* An empty text, with room for the JSON of a mesh of a few parts. */
 struct mm_text mm_plan_text(struct mm_plan *plan, struct mm_error *err);

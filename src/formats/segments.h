@@ -9,8 +9,8 @@ enum {
     MM_MAX_WORDS = 8,
 };
 
-/* Records [first, first + count) of a series whose records all take `size` bytes. Blocks of varying
- * length, once measured, are each a run of one record. */
+/* Records [first, first + count) of a series whose records all take `size` bytes. Text of varying
+ * length, once measured, is a series of one-byte records. */
 struct mm_records {
     /* Writes exactly `count` records, to memory of any alignment, from any thread. */
     void (*make)(const void *state, uint32_t argument, uint64_t first, size_t count, void *out);

@@ -1,0 +1,72 @@
+#include "formats/colors.h"
+
+#include "base/size.h"
+
+/* The linear value from which each sRGB byte is the nearest. */
+static double thresholds[256];
+
+/* By Newton's method, since pow() differs between machines. `value` is in 0.008..1. */
+static double fifth_root(double value)
+{
+    double root = 1;
+    for (int step = 0; step < 16; step++)
+        root = (4 * root + value / (root * root * root * root)) / 5;
+    return root;
+}
+
+static void find_thresholds(void)
+{
+    for (int byte = 1; byte < 256; byte++) {
+        double encoded = (byte - 0.5) / 255, base = (encoded + 0.055) / 1.055;
+        thresholds[byte] =
+            encoded <= 0.04045 ? encoded / 12.92 : base * base * fifth_root(base * base);
+    }
+}
+
+static uint8_t encode(double linear)
+{
+    unsigned byte = 0;
+    for (unsigned bit = 128; bit; bit /= 2)
+        byte += linear >= thresholds[byte + bit] ? bit : 0;
+    return (uint8_t)byte;
+}
+
+bool mm_has_colors(const struct mm_source *source)
+{
+    for (uint32_t i = 0; i < source->part_count; i++)
+        for (int channel = 0; channel < 4; channel++)
+            if (source->parts[i].material->color[channel] != mm_surface_material.color[channel])
+                return true;
+    return source->has_color;
+}
+
+static const struct mm_part *part_of(const struct mm_source *source, uint32_t vertex)
+{
+    uint32_t low = 0, high = source->part_count;
+    while (high - low > 1) {
+        uint32_t middle = low + (high - low) / 2;
+        if (source->parts[middle].first_vertex <= vertex)
+            low = middle;
+        else
+            high = middle;
+    }
+    return &source->parts[low];
+}
+
+void mm_srgb_colors(const struct mm_source *source, uint32_t first, uint32_t count,
+                    uint8_t out[][4])
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, find_thresholds);
+    struct mm_block block;
+    mm_source_vertices(source, first, count, MM_WANT(MM_COLOR), &block);
+    const struct mm_part *part = part_of(source, first);
+    for (uint32_t i = 0; i < count; i++) {
+        if (first + i == part->first_vertex + part->vertex_count)
+            part++;
+        const float *tint = part->material->color;
+        for (int channel = 0; channel < 3; channel++)
+            out[i][channel] = encode((double)block.color[channel][i] * tint[channel]);
+        out[i][3] = (uint8_t)((double)block.color[3][i] * tint[3] * 255 + 0.5);
+    }
+}
