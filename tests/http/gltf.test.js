@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import {
+  LAYOUTS,
   assertValidGltf,
   exampleShapes,
   loadMeshes,
@@ -7,18 +8,6 @@ import {
   worldPosition,
 } from "./support/gltf.js";
 import { serverTest } from "./support/server.js";
-
-const LAYOUTS = [
-  "interleaved",
-  "separate",
-  "compact",
-  "realitykit",
-  ["position", "normal:snorm8x4", "color", "id", "elevation"],
-  [
-    { stride: 32, attributes: [{ name: "uv", offset: 20 }] },
-    { attributes: [{ name: "normal" }, { name: "position", format: "unorm16x4" }] },
-  ],
-];
 
 const THREE_NAMES = { id: "_id", elevation: "_elevation" };
 

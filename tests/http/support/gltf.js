@@ -3,10 +3,24 @@
 import assert from "node:assert/strict";
 import validator from "gltf-validator";
 import { Vector3 } from "three";
+import { MeshoptDecoder } from "three/addons/libs/meshopt_decoder.module.js";
 import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
 
 // three.js reports a data URI's progress with an event that only browsers have.
 globalThis.ProgressEvent ??= class extends Event {};
+
+/** The presets, and layouts with every attribute, padding and several buffers. */
+export const LAYOUTS = [
+  "interleaved",
+  "separate",
+  "compact",
+  "realitykit",
+  ["position", "normal:snorm8x4", "color", "id", "elevation"],
+  [
+    { stride: 32, attributes: [{ name: "uv", offset: 20 }] },
+    { attributes: [{ name: "normal" }, { name: "position", format: "unorm16x4" }] },
+  ],
+];
 
 const WARNING = 1;
 
@@ -19,7 +33,8 @@ export async function assertValidGltf(bytes, label = "") {
 
 /** three.js's meshes for a GLB or glTF, in the order of the mesh's parts. */
 export async function loadMeshes(bytes) {
-  const { scene } = await new GLTFLoader().parseAsync(new Uint8Array(bytes).buffer, "");
+  const loader = new GLTFLoader().setMeshoptDecoder(MeshoptDecoder);
+  const { scene } = await loader.parseAsync(new Uint8Array(bytes).buffer, "");
   scene.updateMatrixWorld(true);
   const meshes = [];
   scene.traverse((object) => object.isMesh && meshes.push(object));
@@ -75,7 +90,8 @@ export async function exampleShapes(server) {
   const { generators } = JSON.parse((await server.get("/v1/generators")).body);
   const shapes = generators.flatMap(({ examples }) => examples);
   assert.ok(shapes.length);
-  const output = ["format", "layout", "index_format", "space", "buffer", "descriptor"];
+  const output = `format layout index_format space buffer descriptor compression image_size view
+    wireframe`.split(/\s+/);
   return shapes.map((shape) =>
     Object.fromEntries(Object.entries(shape).filter(([key]) => !output.includes(key))),
   );

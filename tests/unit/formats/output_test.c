@@ -19,6 +19,10 @@ static const char *const targets[] = {
     "bin?layout=compact&buffer=0",
     "bin?buffer=index&space=godot",
     "json",
+    "obj",
+    "stl",
+    "ply?space=unity",
+    "glb?compression=meshopt&layout=separate",
 };
 
 TEST_EACH(any_range_is_that_slice_of_the_whole, MM_COUNT_OF(targets))
@@ -91,6 +95,10 @@ TEST(the_least_costs_follow_the_request)
         {"box.bin?layout=separate&buffer=2", 16, 0},
         {"box.bin?buffer=index", 0, 6},
         {"box.json", 0, 0},
+        {"box.obj", 24, 20},
+        {"box.stl", 0, 50},
+        {"box.ply", 32, 13},
+        {"box.glb?compression=meshopt", 0, 1},
     };
     struct mm_error err;
     struct mm_memory memory;

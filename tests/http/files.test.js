@@ -1,0 +1,118 @@
+// OBJ, STL and PLY, as three.js and assimp read them.
+import assert from "node:assert/strict";
+import { execFileSync, spawnSync } from "node:child_process";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { test } from "node:test";
+import { Vector3 } from "three";
+import { OBJLoader } from "three/addons/loaders/OBJLoader.js";
+import { PLYLoader } from "three/addons/loaders/PLYLoader.js";
+import { STLLoader } from "three/addons/loaders/STLLoader.js";
+import { exampleShapes, readBin } from "./support/gltf.js";
+import { serverTest } from "./support/server.js";
+
+const arrayBuffer = (body) => new Uint8Array(body).buffer;
+
+// `read` gives geometries that have three vertices to a triangle.
+const FORMATS = {
+  obj: {
+    type: "model/obj",
+    space: "opengl",
+    names: ["position", "normal", "uv"],
+    read: (body) => new OBJLoader().parse(String(body)).children.map((mesh) => mesh.geometry),
+  },
+  stl: {
+    type: "model/stl",
+    space: "blender",
+    names: ["position"],
+    read: (body) => [new STLLoader().parse(arrayBuffer(body))],
+  },
+  ply: {
+    type: "application/octet-stream",
+    space: "opengl",
+    names: ["position", "normal", "uv"],
+    read: (body) => [new PLYLoader().parse(arrayBuffer(body)).toNonIndexed()],
+  },
+};
+
+async function assertFaithful(server, request) {
+  const { type, space, names, read } = FORMATS[request.format];
+  const label = JSON.stringify(request);
+  const bin = readBin((await server.mesh({ space, ...request, format: "bin" })).body);
+  const { body, headers } = await server.mesh(request);
+  assert.equal(headers["content-type"], type);
+  let corner = 0;
+  for (const { attributes } of read(body)) {
+    for (let i = 0; i < attributes.position.count; i++) {
+      const vertex = bin.index(corner++);
+      for (const name of names) {
+        for (let axis = 0; axis < attributes[name].itemSize; axis++) {
+          if (!Object.is(attributes[name].getComponent(i, axis), bin.attributes[name](vertex, axis))) {
+            assert.fail(`${label}: ${name} of vertex ${vertex}`);
+          }
+        }
+      }
+    }
+  }
+  assert.equal(corner, bin.descriptor.index_count, label);
+}
+
+for (const format of Object.keys(FORMATS)) {
+  serverTest(`three.js finds in every example's ${format} what bin holds`, [], async (server) => {
+    for (const shape of await exampleShapes(server)) {
+      await assertFaithful(server, { ...shape, format });
+    }
+    await assertFaithful(server, { generator: "box", size: [1e-5, 3e-6, 7e-5], format, space: "unity" });
+  });
+
+  const small = ["--cache-size", "0", "--max-memory", "1M"];
+  serverTest(`${format} streams through less memory than it takes`, small, async (server) => {
+    await assertFaithful(server, { generator: "plane", resolution: 150, format });
+  });
+}
+
+serverTest("STL normals point outward in every space", [], async (server) => {
+  for (const space of ["gltf", "opengl", "unity", "godot", "blender"]) {
+    const { body } = await server.mesh({ generator: "box", size: 2, format: "stl", space });
+    const { position, normal } = FORMATS.stl.read(body)[0].attributes;
+    assert.equal(position.count, 36);
+    for (let i = 0; i < position.count; i++) {
+      const [p, n] = [position, normal].map((values) => new Vector3().fromBufferAttribute(values, i));
+      assert.deepEqual([p.dot(n), n.length()], [1, 1], space);
+    }
+  }
+});
+
+async function assertAssimpCounts(server, folder) {
+  for (const shape of await exampleShapes(server)) {
+    const { body } = await server.mesh({ ...shape, format: "json" });
+    const { vertex_count, index_count } = JSON.parse(body);
+    // assimp refuses any file without faces.
+    for (const format of index_count ? Object.keys(FORMATS) : []) {
+      const file = join(folder, `mesh.${format}`);
+      writeFileSync(file, (await server.mesh({ ...shape, format })).body);
+      const report = execFileSync("assimp", ["info", file, "--raw"], { encoding: "utf8" });
+      const count = (name) => Number(report.match(new RegExp(`^${name}: +(\\d+)$`, "m"))[1]);
+      assert.deepEqual(
+        [count("Vertices"), count("Faces")],
+        [format === "ply" ? vertex_count : index_count, index_count / 3],
+        JSON.stringify({ ...shape, format }),
+      );
+    }
+  }
+}
+
+const ASSIMP_TEST = "assimp reads every example with the right counts";
+if (spawnSync("assimp", ["version"]).error && !process.env.REQUIRE_ALL_TESTS) {
+  test(ASSIMP_TEST, { skip: "for want of assimp (./bootstrap check installs it)" });
+} else {
+  serverTest(ASSIMP_TEST, [], async (server) => {
+    const folder = mkdtempSync(join(tmpdir(), "meshmill-"));
+    try {
+      await assertAssimpCounts(server, folder);
+    } finally {
+      rmSync(folder, { recursive: true });
+    }
+  });
+}
