@@ -1,26 +1,23 @@
 #include "formats/colors.h"
 
-#include "base/size.h"
-
 /* The linear value from which each sRGB byte is the nearest. */
 static double thresholds[256];
 
-/* By Newton's method, since pow() differs between machines. `value` is in 0.008..1. */
-static double fifth_root(double value)
+/* The power 2.4 is a square times its fifth root, by Newton's method: pow() varies by machine. */
+double mm_from_srgb(double encoded)
 {
-    double root = 1;
-    for (int step = 0; step < 16; step++)
-        root = (4 * root + value / (root * root * root * root)) / 5;
-    return root;
+    if (encoded <= 0.04045)
+        return encoded / 12.92;
+    double base = (encoded + 0.055) / 1.055, square = base * base, root = 1;
+    for (int step = 0; step < 12; step++)
+        root = (4 * root + square / (root * root * root * root)) / 5;
+    return square * root;
 }
 
 static void find_thresholds(void)
 {
-    for (int byte = 1; byte < 256; byte++) {
-        double encoded = (byte - 0.5) / 255, base = (encoded + 0.055) / 1.055;
-        thresholds[byte] =
-            encoded <= 0.04045 ? encoded / 12.92 : base * base * fifth_root(base * base);
-    }
+    for (int byte = 1; byte < 256; byte++)
+        thresholds[byte] = mm_from_srgb((byte - 0.5) / 255);
 }
 
 static uint8_t encode(double linear)

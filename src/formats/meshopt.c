@@ -24,7 +24,7 @@ enum {
     LEAST_TAIL = 32,
 };
 
-enum { SLICE_BLOCKS = 32, BYTES_PER_ITEM = 4, TRIANGLE_ITEMS = 3, TRIANGLE_SIZE = 12 };
+enum { SLICE_BLOCKS = 32, BYTES_PER_ITEM = 3, TRIANGLE_ITEMS = 3, TRIANGLE_SIZE = 12 };
 
 struct slice {
     uint8_t *bytes;

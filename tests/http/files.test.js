@@ -48,7 +48,8 @@ async function assertFaithful(server, request) {
       const vertex = bin.index(corner++);
       for (const name of names) {
         for (let axis = 0; axis < attributes[name].itemSize; axis++) {
-          if (!Object.is(attributes[name].getComponent(i, axis), bin.attributes[name](vertex, axis))) {
+          const found = attributes[name].getComponent(i, axis);
+          if (!Object.is(found, bin.attributes[name](vertex, axis))) {
             assert.fail(`${label}: ${name} of vertex ${vertex}`);
           }
         }
@@ -63,7 +64,8 @@ for (const format of Object.keys(FORMATS)) {
     for (const shape of await exampleShapes(server)) {
       await assertFaithful(server, { ...shape, format });
     }
-    await assertFaithful(server, { generator: "box", size: [1e-5, 3e-6, 7e-5], format, space: "unity" });
+    const tiny = { generator: "box", size: [1e-5, 1e-6, 7e-5], resolution: 3 };
+    await assertFaithful(server, { ...tiny, format, space: "unity" });
   });
 
   const small = ["--cache-size", "0", "--max-memory", "1M"];
@@ -78,7 +80,7 @@ serverTest("STL normals point outward in every space", [], async (server) => {
     const { position, normal } = FORMATS.stl.read(body)[0].attributes;
     assert.equal(position.count, 36);
     for (let i = 0; i < position.count; i++) {
-      const [p, n] = [position, normal].map((values) => new Vector3().fromBufferAttribute(values, i));
+      const [p, n] = [position, normal].map((from) => new Vector3().fromBufferAttribute(from, i));
       assert.deepEqual([p.dot(n), n.length()], [1, 1], space);
     }
   }
