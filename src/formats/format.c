@@ -2,18 +2,18 @@
 
 #include "formats/plan.h"
 
-static const struct mm_file_format *const formats[MM_FORMAT_PNG + 1] = {
+static const struct mm_file_format *const formats[] = {
     [MM_FORMAT_GLB] = &mm_glb_format, [MM_FORMAT_GLTF] = &mm_gltf_format,
     [MM_FORMAT_BIN] = &mm_bin_format, [MM_FORMAT_JSON] = &mm_json_format,
     [MM_FORMAT_OBJ] = &mm_obj_format, [MM_FORMAT_STL] = &mm_stl_format,
-    [MM_FORMAT_PLY] = &mm_ply_format,
+    [MM_FORMAT_PLY] = &mm_ply_format, [MM_FORMAT_PNG] = &mm_png_format,
 };
 
 struct mm_output_limit mm_format_limit(const struct mm_request *request, uint64_t max_bytes)
 {
     const struct mm_file_format *format = formats[request->format];
     struct mm_output_limit limit = {.max_bytes = max_bytes};
-    if (format && format->least_bytes)
+    if (format->least_bytes)
         format->least_bytes(request, &limit);
     return limit;
 }
@@ -30,8 +30,6 @@ bool mm_format_plan(const struct mm_request *request, const struct mm_source *so
                     struct mm_output *output, struct mm_work *work, struct mm_error *err)
 {
     const struct mm_file_format *format = formats[request->format];
-    if (!format)
-        return mm_fail(err, MM_ERR_UNSUPPORTED_OPTION, "/format", "this build cannot write that");
     struct mm_plan *plan = mm_alloc(&work->memory, 1, sizeof *plan, err);
     if (!plan)
         return false;

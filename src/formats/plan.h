@@ -31,7 +31,7 @@ struct mm_file_format {
 };
 
 extern const struct mm_file_format mm_glb_format, mm_gltf_format, mm_bin_format, mm_json_format,
-    mm_obj_format, mm_stl_format, mm_ply_format;
+    mm_obj_format, mm_stl_format, mm_ply_format, mm_png_format;
 
 /* Sets up plan->packer with the request's layout, space and index format. */
 bool mm_plan_packer(struct mm_plan *plan, struct mm_error *err);
