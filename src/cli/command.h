@@ -6,14 +6,17 @@
 
 struct mm_command {
     const char *name;
-    const char *arguments; /* for the usage line */
+    const char *arguments; /* for the usage line; may be NULL */
     const char *summary;
-    const struct mm_flag *flags;
+    const char *examples;        /* whole lines; may be NULL */
+    const struct mm_flag *flags; /* may be NULL */
     /* `arguments` follow the command's name and end with NULL. An error that would be a 400 or 404
-     * over HTTP is a bad call, and exits 2; any other exits 1. */
+     * over HTTP is a bad call, and exits 2; any other exits 1, and MM_ERR_CANCELLED says nothing.
+     */
     bool (*run)(char **arguments, struct mm_error *err);
 };
 
-extern const struct mm_command mm_serve_command;
+extern const struct mm_command mm_generate_command, mm_list_command, mm_describe_command,
+    mm_reference_command, mm_serve_command;
 
 #endif

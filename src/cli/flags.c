@@ -1,10 +1,12 @@
 #include "cli/flags.h"
 
 #include "base/number.h"
+#include "base/size.h"
 #include "server/options.h"
 
 #include <ctype.h>
 #include <math.h>
+#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -15,6 +17,13 @@ struct setting {
     const char *source; /* the flag or variable, as messages call it */
     const char *value;
 };
+
+uint64_t mm_usable_cores(void)
+{
+    cpu_set_t cores;
+    int count = sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+    return (uint64_t)MM_MIN(count, MM_MOST_WORKERS);
+}
 
 /* K, M, G and T are powers of 1024, with or without "B" or "iB", as in systemd and nginx. */
 static bool parse_size(const char *text, double *bytes)
@@ -88,6 +97,13 @@ static bool set(struct setting setting, void *options, struct mm_memory *memory,
     return true;
 }
 
+static bool spells(const struct mm_flag *flag, const char *argument, size_t length)
+{
+    if (argument[1] != '-')
+        return length == 2 && argument[1] == flag->letter;
+    return strlen(flag->name) == length - 2 && memcmp(flag->name, argument + 2, length - 2) == 0;
+}
+
 /* Reads the flag at **cursor, and moves past it and its value. */
 static bool take_flag(const struct mm_flag *flags, char ***cursor, struct setting *setting,
                       struct mm_error *err)
@@ -95,16 +111,15 @@ static bool take_flag(const struct mm_flag *flags, char ***cursor, struct settin
     char *argument = *(*cursor)++, *equals = strchr(argument, '=');
     size_t length = equals ? (size_t)(equals - argument) : strlen(argument);
     const struct mm_flag *flag = flags;
-    while (flag->name && !(argument[1] == '-' && strlen(flag->name) == length - 2 &&
-                           memcmp(flag->name, argument + 2, length - 2) == 0))
+    while (flag->name && !spells(flag, argument, length))
         flag++;
     if (!flag->name)
         return mm_fail(err, MM_ERR_UNKNOWN_KEY, NULL, "unknown flag %.*s; --help lists them",
                        (int)length, argument);
     const char *value = equals ? equals + 1 : **cursor;
     if (!value || !*value)
-        return mm_fail(err, MM_ERR_MISSING_KEY, NULL, "--%s needs a value: %s", flag->name,
-                       flag->value_name);
+        return mm_fail(err, MM_ERR_MISSING_KEY, NULL, "%.*s needs a value: %s", (int)length,
+                       argument, flag->value_name);
     *cursor += !equals;
     *setting = (struct setting){.flag = flag, .value = value};
     return true;
@@ -117,7 +132,7 @@ static bool set_from_environment(const struct mm_flag *flag, void *options,
     snprintf(variable, sizeof variable, "MESHMILL_%s", flag->name);
     for (char *at = variable; *at; at++)
         *at = (char)(*at == '-' ? '_' : toupper((unsigned char)*at));
-    const char *value = getenv(variable);
+    const char *value = flag->no_variable ? NULL : getenv(variable);
     if (!value || !*value)
         value = flag->preset;
     return !value || set((struct setting){flag, variable, value}, options, memory, err);
@@ -154,7 +169,10 @@ bool mm_flags_read(const struct mm_flag *flags, char **arguments, void *options,
 void mm_flags_describe(const struct mm_flag *flags, FILE *out)
 {
     for (const struct mm_flag *flag = flags; flag->name; flag++) {
-        fprintf(out, "  --%s %s\n      %s", flag->name, flag->value_name, flag->help);
+        if (flag->letter)
+            fprintf(out, "  -%c,", flag->letter);
+        fprintf(out, "%s--%s %s\n      %s", flag->letter ? " " : "  ", flag->name, flag->value_name,
+                flag->help);
         if (flag->preset)
             fprintf(out, " Default: %s.", flag->preset);
         fputc('\n', out);

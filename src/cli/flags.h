@@ -24,10 +24,28 @@ struct mm_flag {
     const char *preset; /* NULL leaves the field as it is */
     double min, max;    /* for numbers */
     const char *help;
+    char letter;      /* its short form, if it has one */
+    bool no_variable; /* it belongs to one call, so the environment cannot set it */
 };
 
+/* What several commands' tables share. */
+
+enum {
+    MM_MOST_WORKERS = 1023, /* libuv's pool takes 1024 threads */
+    MM_LEAST_MEMORY = 64 << 10,
+};
+
+#define MM_ANY_SIZE ((double)(SIZE_MAX >> 14))
+#define MM_WORKERS_FLAG(offset)                                            \
+    {                                                                      \
+        "workers", "N", MM_FLAG_COUNT, (offset), NULL, 1, MM_MOST_WORKERS, \
+            .help = "Threads that make meshes. Default: the usable cores." \
+    }
+
+uint64_t mm_usable_cores(void);
+
 /* Fills *options, and leaves in `arguments` only those that are not flags. Lists are allocated from
- * `memory`. */
+ * `memory`, which may be NULL if the table has none. */
 bool mm_flags_read(const struct mm_flag *flags, char **arguments, void *options,
                    struct mm_memory *memory, struct mm_error *err);
 

@@ -1,7 +1,20 @@
 bin_PROGRAMS = meshmill
 meshmill_SOURCES = \
+	%D%/arguments.c %D%/arguments.h \
 	%D%/command.h \
+	%D%/describe.c \
+	%D%/destination.c %D%/destination.h \
 	%D%/flags.c %D%/flags.h \
+	%D%/generate.c \
 	%D%/main.c \
-	%D%/serve.c
+	%D%/pool.c %D%/pool.h \
+	%D%/progress.c %D%/progress.h \
+	%D%/serve.c \
+	%D%/wording.c %D%/wording.h
 meshmill_LDADD = libserver.la libcore.la
+
+# A test fails when the page is stale.
+.PHONY: docs
+docs: meshmill$(EXEEXT)
+	$(AM_V_GEN)./meshmill$(EXEEXT) reference >generators.md.new && \
+		mv generators.md.new $(srcdir)/docs/generators.md

@@ -1,28 +1,48 @@
 #include "base/size.h"
 #include "cli/command.h"
+#include "pipeline/printable.h"
 #include "request/catalogue.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { EXIT_BAD_CALL = 2 };
 
-static const struct mm_command *const commands[] = {&mm_serve_command};
+static const struct mm_command *const commands[] = {&mm_generate_command, &mm_list_command,
+                                                    &mm_describe_command, &mm_reference_command,
+                                                    &mm_serve_command};
+
+static void print_call(const char *lead, const struct mm_command *command, FILE *out)
+{
+    fprintf(out, "%smeshmill %s", lead, command->name);
+    if (command->arguments)
+        fprintf(out, " %s", command->arguments);
+}
 
 static void describe_program(FILE *out)
 {
     fputs("meshmill makes GPU-ready meshes from a few parameters.\n\nUsage:\n", out);
-    for (size_t i = 0; i < MM_COUNT_OF(commands); i++)
-        fprintf(out, "  meshmill %s %s\n      %s\n", commands[i]->name, commands[i]->arguments,
-                commands[i]->summary);
+    for (size_t i = 0; i < MM_COUNT_OF(commands); i++) {
+        print_call("  ", commands[i], out);
+        fprintf(out, "\n      %s\n", commands[i]->summary);
+    }
     fputs("  meshmill COMMAND --help\n  meshmill --version\n", out);
 }
 
 static void describe_command(const struct mm_command *command)
 {
-    printf("Usage: meshmill %s %s\n\n%s\n\n", command->name, command->arguments, command->summary);
-    mm_flags_describe(command->flags, stdout);
-    puts("\nEach flag is also an environment variable: --max-output is MESHMILL_MAX_OUTPUT.");
+    print_call("Usage: ", command, stdout);
+    printf("\n\n%s\n", command->summary);
+    if (command->flags) {
+        putchar('\n');
+        mm_flags_describe(command->flags, stdout);
+        puts("\nSettings are also environment variables: --max-output is MESHMILL_MAX_OUTPUT.");
+    }
+    if (command->examples)
+        printf("\nExamples:\n%s", command->examples);
 }
 
 static bool asks_for_help(const char *argument)
@@ -63,16 +83,48 @@ static bool run(char **arguments, struct mm_error *err)
                    "unknown command \"%s\"; meshmill --help lists them", arguments[0]);
 }
 
+static bool flush_output(struct mm_error *err)
+{
+    if (fflush(stdout) == 0 && !ferror(stdout))
+        return true;
+    return mm_fail(err, errno == EPIPE ? MM_ERR_CANCELLED : MM_ERR_SYSTEM, NULL,
+                   "cannot write standard output: %s", strerror(errno));
+}
+
+/* Most details name the key at fault; the others get its pointer. */
+static void report(const struct mm_error *err)
+{
+    char key[sizeof err->pointer] = "";
+    if (*err->pointer)
+        memcpy(key, err->pointer + 1, strcspn(err->pointer + 1, "/"));
+    fprintf(stderr, "meshmill: %s", mm_printable(err->detail).text);
+    if (!strcasestr(err->detail, key))
+        fprintf(stderr, " (at %s)", mm_printable(err->pointer).text);
+    fputc('\n', stderr);
+}
+
+/* A file that took the number of a closed stream would receive our messages. These stand-ins fail
+ * when used, as the closed streams would. */
+static void occupy_closed_streams(void)
+{
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++) {
+        if (fcntl(fd, F_GETFD) < 0)
+            open("/dev/null", fd == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+    }
+}
+
 int main(int argc, char **argv)
 {
+    occupy_closed_streams();
     if (argc < 2) {
         describe_program(stderr);
         return EXIT_BAD_CALL;
     }
     struct mm_error err;
-    if (run(argv + 1, &err))
+    if (run(argv + 1, &err) && flush_output(&err))
         return EXIT_SUCCESS;
-    fprintf(stderr, "meshmill: %s\n", err.detail);
+    if (err.code != MM_ERR_CANCELLED)
+        report(&err);
     unsigned status = mm_code_status(err.code);
     return status == 400 || status == 404 ? EXIT_BAD_CALL : EXIT_FAILURE;
 }

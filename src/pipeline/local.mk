@@ -1,1 +1,3 @@
-core_sources += %D%/mesh.c %D%/mesh.h
+core_sources += \
+	%D%/mesh.c %D%/mesh.h \
+	%D%/printable.c %D%/printable.h

@@ -1,5 +1,6 @@
 #include "pipeline/mesh.h"
 
+#include "base/number.h"
 #include "formats/format.h"
 
 static bool prepare_source(struct mm_work *work, void *state, size_t index, struct mm_error *err)
@@ -30,4 +31,12 @@ bool mm_mesh_start(struct mm_mesh *mesh, const struct mm_request *request, struc
 void mm_mesh_release(struct mm_mesh *mesh)
 {
     mm_work_release(&mesh->work);
+}
+
+void mm_budget_explain_unshared(const struct mm_budget *budget, struct mm_error *err)
+{
+    if (err->code == MM_ERR_MEMORY_BUSY)
+        mm_error_set(err, MM_ERR_MEMORY_LIMIT, NULL,
+                     "this request needs more memory than the limit of %s (--max-memory)",
+                     mm_size_text(budget->limit).text);
 }

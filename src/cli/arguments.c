@@ -1,0 +1,170 @@
+#include "cli/arguments.h"
+
+#include "request/arena.h"
+#include "request/catalogue.h"
+#include "request/parse.h"
+#include "request/query_writer.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+
+/* What follows the last dot of the file's name, or NULL. */
+static const char *extension_of(const char *path)
+{
+    const char *dot = strrchr(path, '.');
+    return dot && dot[1] && !strchr(dot, '/') ? dot + 1 : NULL;
+}
+
+static int format_named(const char *name)
+{
+    return name ? mm_name_find(mm_format_names, name, strlen(name)) : -1;
+}
+
+/* For a request that names no format. */
+static const char *format_for(const char *output, struct mm_error *err)
+{
+    const char *extension = extension_of(output);
+    int format = extension ? format_named(extension) : MM_FORMAT_GLB;
+    if (format >= 0)
+        return mm_format_names[format];
+    mm_error_set(err, MM_ERR_UNKNOWN_VALUE, "/format",
+                 "the output's extension %s is not a format; give the key format, or end it in %s",
+                 mm_quoted(extension, strlen(extension)).text, mm_name_list(mm_format_names).text);
+    return NULL;
+}
+
+static const struct mm_request *if_it_suits(const char *output, const struct mm_request *request,
+                                            struct mm_error *err)
+{
+    int format = format_named(extension_of(output));
+    if (!request || format < 0 || format == (int)request->format)
+        return request;
+    mm_error_set(err, MM_ERR_INVALID_VALUE, "/format",
+                 "format is %s, but the output's extension means %s; change one of them",
+                 mm_format_names[request->format], mm_format_names[format]);
+    return NULL;
+}
+
+static bool has_key(const char *pair, const char *name)
+{
+    return mm_name_is(name, pair, strcspn(pair, "="));
+}
+
+/* Sets *format to the value of format=, unless that is absent or null. */
+static bool check_pairs(char *const *pairs, const char **format, struct mm_error *err)
+{
+    bool has_format = false;
+    for (; *pairs; pairs++) {
+        const char *equals = strchr(*pairs, '=');
+        if (!equals)
+            return mm_fail(err, MM_ERR_MALFORMED, NULL,
+                           "expected key=value, such as size=4,2, got %s",
+                           mm_quoted(*pairs, strlen(*pairs)).text);
+        if (has_key(*pairs, "generator"))
+            return mm_fail(err, MM_ERR_REPEATED_KEY, "/generator",
+                           "generator is the first argument; leave out generator=");
+        if (!has_key(*pairs, "format"))
+            continue;
+        if (has_format)
+            return mm_fail(err, MM_ERR_REPEATED_KEY, "/format", "format is given twice");
+        if (!equals[1])
+            return mm_fail(err, MM_ERR_WRONG_TYPE, "/format", "format must be %s, got no value",
+                           mm_name_list(mm_format_names).text);
+        has_format = true;
+        if (!mm_name_is("null", equals + 1, strlen(equals + 1)))
+            *format = equals + 1;
+    }
+    return true;
+}
+
+static void add_encoded(struct mm_text *url, const char *lead, const char *text, size_t length)
+{
+    mm_text_add(url, lead);
+    size_t start = url->length;
+    mm_text_append(url, text, length);
+    mm_query_end_pair(url, start);
+}
+
+const struct mm_request *mm_request_from_arguments(char *const *arguments, const char *output,
+                                                   struct mm_memory *memory, struct mm_error *err)
+{
+    const struct mm_generator *generator = mm_catalogue_find(*arguments, strlen(*arguments), err);
+    const char *format = NULL;
+    if (!generator || !check_pairs(arguments + 1, &format, err) ||
+        (!format && !(format = format_for(output, err))))
+        return NULL;
+
+    struct mm_text url = {.memory = memory, .err = err};
+    mm_text_add(&url, generator->name);
+    add_encoded(&url, ".", format, strlen(format));
+    mm_text_add(&url, "?");
+    for (char *const *pair = arguments + 1; *pair; pair++) {
+        if (has_key(*pair, "format"))
+            continue;
+        size_t key_length = strcspn(*pair, "=");
+        add_encoded(&url, "&", *pair, key_length);
+        add_encoded(&url, "=", *pair + key_length + 1, strlen(*pair + key_length + 1));
+    }
+    if (!mm_text_finish(&url))
+        return NULL;
+    return if_it_suits(output, mm_request_from_url(url.data, url.length, memory, err), err);
+}
+
+static bool read_whole(const char *path, struct mm_text *text)
+{
+    FILE *file = strcmp(path, "-") == 0 ? stdin : fopen(path, "re");
+    char block[16 << 10];
+    while (file && !text->failed && !feof(file) && !ferror(file))
+        mm_text_append(text, block, fread(block, 1, sizeof block, file));
+    bool read = file && !ferror(file);
+    if (!read)
+        mm_error_set(text->err, MM_ERR_SYSTEM, NULL, "cannot read %s: %s",
+                     file == stdin ? "standard input" : path, strerror(errno));
+    if (file && file != stdin)
+        fclose(file);
+    return read && mm_text_finish(text);
+}
+
+struct completion {
+    struct mm_text *body;
+    const char *output;
+};
+
+static int append_json(const char *bytes, size_t length, void *text)
+{
+    mm_text_append(text, bytes, length);
+    return 0;
+}
+
+/* Rewrites a body that names no format so that it has the extension's. */
+static bool complete(void *state)
+{
+    const struct completion *completion = state;
+    struct mm_text *body = completion->body;
+    struct mm_value root = {0};
+    if (!mm_parse_body(body->data, body->length, &root, body->err))
+        return false;
+    struct mm_value given = mm_value_member(&root, "format");
+    if (mm_value_given(&given))
+        return true;
+    const char *format = format_for(completion->output, body->err);
+    if (!format)
+        return false;
+    json_object_set_new(root.json, given.key, json_string(format));
+    body->length = 0;
+    json_dump_callback(root.json, append_json, body, JSON_COMPACT);
+    return mm_text_finish(body);
+}
+
+const struct mm_request *mm_request_from_file(const char *path, const char *output,
+                                              struct mm_memory *memory, struct mm_error *err)
+{
+    struct mm_text body = {.memory = memory, .err = err};
+    if (!read_whole(path, &body) ||
+        !mm_arena_run(complete, &(struct completion){&body, output}, memory, err))
+        return NULL;
+    const struct mm_request *request = mm_request_from_json(body.data, body.length, memory, err);
+    mm_free(memory, body.data);
+    return if_it_suits(output, request, err);
+}

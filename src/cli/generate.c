@@ -1,0 +1,117 @@
+#include "cli/arguments.h"
+#include "cli/command.h"
+#include "cli/pool.h"
+#include "pipeline/mesh.h"
+#include "request/names.h"
+
+#include <string.h>
+#include <unistd.h>
+
+struct options {
+    const char *output, *request;
+    uint64_t workers, max_output, max_memory;
+};
+
+#define FIELD(name) offsetof(struct options, name)
+
+static const struct mm_flag flags[] = {
+    {"output", "FILE", MM_FLAG_TEXT, FIELD(output), .letter = 'o', .no_variable = true,
+     .help = "Where the mesh goes; its extension picks the format. - is standard output."},
+    {"request", "FILE", MM_FLAG_TEXT, FIELD(request), .no_variable = true,
+     .help = "The request as JSON, in place of GENERATOR and its keys. - is standard input."},
+    MM_WORKERS_FLAG(FIELD(workers)),
+    {"max-output", "SIZE", MM_FLAG_SIZE, FIELD(max_output), "64G", 1, MM_ANY_SIZE,
+     .help = "The largest output."},
+    {"max-memory", "SIZE", MM_FLAG_SIZE, FIELD(max_memory), "16G", MM_LEAST_MEMORY, MM_ANY_SIZE,
+     .help = "The most memory that the mesh may take."},
+    {0},
+};
+
+static bool check_call(char *const *arguments, const struct options *options, struct mm_error *err)
+{
+    if (options->request && *arguments)
+        return mm_fail(err, MM_ERR_MALFORMED, NULL,
+                       "--request gives the whole request, so leave out %s",
+                       mm_quoted(*arguments, strlen(*arguments)).text);
+    if (!options->request && !*arguments)
+        return mm_fail(err, MM_ERR_MISSING_KEY, NULL,
+                       "generate needs a generator or --request FILE; meshmill list names them");
+    if (!options->request && !options->output)
+        return mm_fail(err, MM_ERR_MISSING_KEY, NULL,
+                       "generate needs -o FILE, or -o - for standard output");
+    return true;
+}
+
+static bool check_terminal(int fd, const struct mm_request *request, struct mm_error *err)
+{
+    static const char *const text_formats[] = {"gltf", "json", "obj", NULL};
+    const char *format = mm_format_names[request->format];
+    if (!isatty(fd) || mm_name_find(text_formats, format, strlen(format)) >= 0)
+        return true;
+    return mm_fail(err, MM_ERR_INVALID_VALUE, NULL,
+                   "%s is binary and would garble the terminal; give -o FILE, or redirect it",
+                   format);
+}
+
+static bool make(const struct mm_request *request, const struct options *options,
+                 struct mm_destination *destination, struct mm_memory *memory, struct mm_error *err)
+{
+    struct mm_progress progress = mm_progress_start(destination->fd);
+    struct mm_pool pool;
+    if (!mm_pool_start(&pool, (unsigned)options->workers, &progress, err))
+        return false;
+    struct mm_mesh mesh;
+    bool made = mm_mesh_start(&mesh, request, memory->budget, options->max_output, err) &&
+                mm_pool_run(&pool, &mesh.work, err) &&
+                mm_memory_reserve(&mesh.work.memory, 0, err) &&
+                mm_pool_write(&pool, &mesh.output, destination, memory, err) &&
+                mm_destination_commit(destination, err);
+    mm_progress_end(&progress);
+    mm_pool_stop(&pool);
+    mm_mesh_release(&mesh);
+    return made;
+}
+
+static bool read_and_make(char *const *arguments, const struct options *options,
+                          struct mm_memory *memory, struct mm_error *err)
+{
+    const char *output = options->output ? options->output : "-";
+    const struct mm_request *request =
+        options->request ? mm_request_from_file(options->request, output, memory, err)
+                         : mm_request_from_arguments(arguments, output, memory, err);
+    if (!request)
+        return false;
+    struct mm_destination destination;
+    bool made = mm_destination_open(&destination, output, err) &&
+                check_terminal(destination.fd, request, err) &&
+                make(request, options, &destination, memory, err);
+    mm_destination_close(&destination);
+    return made;
+}
+
+static bool generate(char **arguments, struct mm_error *err)
+{
+    struct options options = {.workers = mm_usable_cores()};
+    if (!mm_flags_read(flags, arguments, &options, NULL, err) ||
+        !check_call(arguments, &options, err))
+        return false;
+    struct mm_budget budget = {.limit = (size_t)options.max_memory};
+    struct mm_memory memory;
+    mm_memory_init(&memory, &budget);
+    bool made = read_and_make(arguments, &options, &memory, err);
+    if (!made)
+        mm_budget_explain_unshared(&budget, err);
+    mm_memory_release(&memory);
+    return made;
+}
+
+const struct mm_command mm_generate_command = {
+    .name = "generate",
+    .arguments = "GENERATOR [KEY=VALUE...] -o FILE [FLAG...]",
+    .summary = "Make one mesh, with the same bytes as the server's.",
+    .examples = "  meshmill generate plane resolution=64,32 size=4,2 -o floor.glb\n"
+                "  meshmill generate box format=json -o -\n"
+                "  meshmill generate --request floor.json -o floor.bin\n",
+    .flags = flags,
+    .run = generate,
+};

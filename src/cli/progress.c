@@ -1,0 +1,66 @@
+#include "cli/progress.h"
+
+#include "base/clock.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+#define LONG_WORK (500 * MM_MILLISECOND)
+
+enum { LINE_WIDTH = 40 };
+
+struct mm_progress mm_progress_start(int output_fd)
+{
+    uint64_t now = mm_clock_now();
+    return (struct mm_progress){.wanted = isatty(STDERR_FILENO) && !isatty(output_fd),
+                                .started = now,
+                                .due = now + LONG_WORK};
+}
+
+/* A job in the background keeps off the prompt. */
+static bool in_background(void)
+{
+    pid_t foreground = tcgetpgrp(STDERR_FILENO);
+    return foreground > 0 && foreground != getpgrp();
+}
+
+static bool is_due(struct mm_progress *progress)
+{
+    if (!progress->wanted || mm_clock_now() < progress->due)
+        return false;
+    progress->due = mm_clock_now() + MM_PROGRESS_MILLISECONDS * MM_MILLISECOND;
+    return !in_background();
+}
+
+/* Spaces wipe the last line, so that no terminal needs to know an escape sequence. */
+static void draw(struct mm_progress *progress, const char *line)
+{
+    fprintf(stderr, "\r%-*s\r", LINE_WIDTH, line);
+    progress->drawn = *line;
+}
+
+void mm_progress_preparing(struct mm_progress *progress)
+{
+    if (!is_due(progress))
+        return;
+    char line[LINE_WIDTH];
+    snprintf(line, sizeof line, "preparing: %.1f s",
+             (double)(mm_clock_now() - progress->started) / (double)MM_SECOND);
+    draw(progress, line);
+}
+
+void mm_progress_writing(struct mm_progress *progress, uint64_t written, uint64_t size)
+{
+    if (!is_due(progress))
+        return;
+    char line[LINE_WIDTH];
+    snprintf(line, sizeof line, "writing: %d%% of %.1f MiB",
+             (int)(100 * (double)written / (double)size), (double)size / (1 << 20));
+    draw(progress, line);
+}
+
+void mm_progress_end(struct mm_progress *progress)
+{
+    if (progress->drawn)
+        draw(progress, "");
+}
