@@ -1,7 +1,10 @@
 core_sources += \
+	%D%/delaunay.c %D%/delaunay.h \
 	%D%/lattice.h \
 	%D%/measure.c \
+	%D%/predicates.c %D%/predicates.h \
 	%D%/source.c %D%/source.h \
+	%D%/triangulate.c %D%/triangulate.h \
 	%D%/vec3.h
 
 kernel_sources += %D%/lattice_kernel.c

@@ -1,0 +1,2 @@
+unit_sources += \
+	%D%/triangulate_test.c
