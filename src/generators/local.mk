@@ -1,9 +1,11 @@
 core_sources += \
 	%D%/generator.h \
 	%D%/grids/box.c \
+	%D%/grids/hexagon_grid.c \
 	%D%/grids/patch.c %D%/grids/patch.h \
 	%D%/grids/plane.c \
 	%D%/grids/square_grid.c \
+	%D%/grids/triangle_grid.c \
 	%D%/quads.c \
 	%D%/registry.c
 

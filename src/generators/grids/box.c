@@ -75,11 +75,9 @@ static void fill_triangles(const void *state, uint32_t first, uint32_t count, ui
 
 static struct mm_patch_shape face_shape(const struct options *options, int face)
 {
-    static const enum mm_facing facings[FACES] = {MM_FACING_RIGHT, MM_FACING_LEFT,  MM_FACING_UP,
-                                                  MM_FACING_DOWN,  MM_FACING_FRONT, MM_FACING_BACK};
-    const struct mm_patch_frame *frame = &mm_patch_frames[facings[face]];
+    const struct mm_patch_frame *frame = &mm_patch_frames[mm_box_facings[face]];
     int right = frame->right.axis, up = frame->up.axis;
-    return (struct mm_patch_shape){.facing = facings[face],
+    return (struct mm_patch_shape){.facing = mm_box_facings[face],
                                    .cells = {options->resolution[right], options->resolution[up]},
                                    .size = {options->size[right], options->size[up]},
                                    .distance = options->size[frame->normal.axis] / 2};

@@ -6,6 +6,7 @@
 #define MM_GENERATORS_GRIDS_PATCH_H
 
 #include "base/simd.h"
+#include "geometry/lattice.h"
 #include "geometry/source.h"
 
 enum mm_facing {
@@ -27,6 +28,8 @@ struct mm_patch_frame {
 };
 
 extern const struct mm_patch_frame mm_patch_frames[]; /* by enum mm_facing */
+
+extern const enum mm_facing mm_box_facings[6]; /* +X, -X, +Y, -Y, +Z, -Z */
 
 struct mm_patch_shape {
     enum mm_facing facing;
@@ -60,6 +63,21 @@ bool mm_patch_init(struct mm_patch *patch, const struct mm_patch_shape *shape,
  * that fill. Its state is the struct mm_patch. */
 bool mm_patch_as_source(struct mm_source *source, const struct mm_patch_shape *shape,
                         struct mm_memory *memory, struct mm_error *err);
+
+/* mm_lattice_shared() with each cell cut along its other diagonal, from the bottom left. */
+static inline struct mm_lattice mm_lattice_shared_rising(uint32_t columns, uint32_t first_vertex)
+{
+    struct mm_lattice lattice = mm_lattice_shared(columns, first_vertex);
+    lattice.corners[1] = lattice.corners[4];
+    lattice.corners[5] = first_vertex;
+    return lattice;
+}
+
+/* Writes what all of a patch's vertices have in common (the normal, the tangent and the position
+ * along the normal) to the block's first `count` entries. */
+MM_KERNEL_DECLARE(void, mm_patch_constants,
+                  (const struct mm_patch *patch, unsigned wanted, struct mm_block *out,
+                   uint32_t count));
 
 /* Writes `count` of the vertices that the cells share, which run row by row from the bottom left
  * with uv 0..1 overall, to the block's entries from `at` on. May overwrite later entries. */

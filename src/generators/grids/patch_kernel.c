@@ -49,6 +49,12 @@ static inline void write_constants(const struct mm_patch *patch, unsigned wanted
     }
 }
 
+void MM_KERNEL(mm_patch_constants)(const struct mm_patch *patch, unsigned wanted,
+                                   struct mm_block *out, uint32_t count)
+{
+    write_constants(patch, wanted, out, 0, count);
+}
+
 void MM_KERNEL(mm_patch_shared_vertices)(const struct mm_patch *patch, uint32_t first,
                                          uint32_t count, unsigned wanted, struct mm_block *out,
                                          uint32_t at)

@@ -1,0 +1,80 @@
+/* Six flat sides of two triangles each, twelve quarter cylinders of R cells, and eight eighths of a
+ * sphere. See shell.h for how they are shared out among six faces. */
+#include "base/number.h"
+#include "base/size.h"
+#include "generators/faceted/shell.h"
+#include "generators/generator.h"
+
+struct options {
+    double size[3];
+    double radius;
+    int32_t resolution;
+};
+
+static const struct mm_param params[] = {
+    {MM_REALS(struct options, size), .flags = MM_UNIFORM, MM_LENGTH, .preset = {1, 1, 1},
+     .usual = {0.5, 4}, .help = "Width (X), height (Y) and depth (Z), rounding included."},
+    {MM_REAL(struct options, radius), .flags = MM_OPTIONAL, MM_LENGTH, .usual = {0.01, 0.25},
+     .help = "Of the edges and corners: at most half the shortest side, and a tenth of it if left "
+             "out."},
+    {MM_INT(struct options, resolution), MM_CELLS, .preset = {8}, .usual = {1, 32},
+     .help = "Cells around each edge's quarter circle; 1 gives a chamfer."},
+    {0},
+};
+
+static const char *const examples[] = {
+    "{\"generator\": \"rounded_box\", \"size\": [2, 1, 1.5], \"radius\": 0.25}",
+    "{\"generator\": \"rounded_box\", \"resolution\": 1}",
+    "{\"generator\": \"rounded_box\", \"size\": [3, 0.5, 2], \"radius\": 0.25, \"resolution\": 5}",
+    NULL,
+};
+
+static bool settle(void *untyped, struct mm_error *err)
+{
+    struct options *options = untyped;
+    const double *size = options->size;
+    double shortest = MM_MIN(size[0], MM_MIN(size[1], size[2]));
+    double longest = MM_MAX(size[0], MM_MAX(size[1], size[2]));
+    /* A derived radius must be one that a request could spell out. */
+    if (isnan(options->radius))
+        options->radius = MM_MAX(shortest / 10, params[1].min);
+    if (options->radius > shortest / 2)
+        return mm_fail(err, MM_ERR_INVALID_VALUE, "/radius",
+                       "radius must be at most half the shortest side (%s), got %s",
+                       mm_number_text(shortest / 2).text, mm_number_text(options->radius).text);
+    if (!mm_check_precision(shortest, longest, "/size", "the shortest side", err) ||
+        !mm_check_precision(options->radius, longest, "/radius", "the radius", err))
+        return false;
+    for (int axis = 0; axis < 3; axis++) {
+        double flat = size[axis] - 2 * options->radius;
+        if (flat > 0 && !mm_check_precision(flat, longest, "/radius",
+                                            "the flat that the radius leaves of a side", err))
+            return false;
+    }
+    return mm_check_precision(options->radius / options->resolution, longest, "/resolution",
+                              "a corner's cell", err);
+}
+
+static bool prepare(const void *untyped, struct mm_source *source, struct mm_work *work,
+                    struct mm_error *err)
+{
+    const struct options *options = untyped;
+    struct mm_shell_shape shape = {.resolution = (uint32_t)options->resolution,
+                                   .radius = options->radius,
+                                   .size = {options->size[0], options->size[1], options->size[2]},
+                                   .centred = true};
+    return mm_shell_prepare(&shape, source, &work->memory, err);
+}
+
+const struct mm_generator mm_rounded_box_generator = {
+    .name = "rounded_box",
+    .description = "A box around the origin with round edges and corners, and exactly flat sides. "
+                   "Its faces are ordered like a box's, and each has the whole texture upright, "
+                   "spread evenly over the side and its share of the edges.",
+    .revision = 1,
+    .params = params,
+    .options_size = sizeof(struct options),
+    .examples = examples,
+    .settle = settle,
+    .prepare = prepare,
+};
