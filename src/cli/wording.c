@@ -4,11 +4,27 @@
 #include "base/number.h"
 #include "request/params.h"
 
+#include <stdlib.h>
 #include <string.h>
+
+/* 1e-6 and 1e9 are easier to read than their zeros are to count. */
+static struct mm_short_text bound_text(double bound)
+{
+    struct mm_short_text power;
+    for (int exponent = -9; exponent <= 15; exponent++) {
+        double value;
+        int length =
+            snprintf(power.text, sizeof power.text, "%s1e%d", bound < 0 ? "-" : "", exponent);
+        if (abs(exponent) >= 6 && mm_parse_number(power.text, (size_t)length, &value) &&
+            value == bound)
+            return power;
+    }
+    return mm_number_text(bound);
+}
 
 static void add_range(const struct mm_param *row, struct mm_phrase *phrase)
 {
-    mm_phrase_add(phrase, "%s to %s", mm_number_text(row->min).text, mm_number_text(row->max).text);
+    mm_phrase_add(phrase, "%s to %s", bound_text(row->min).text, bound_text(row->max).text);
 }
 
 static void add_numbers(const struct mm_param *row, struct mm_phrase *phrase)
