@@ -1,7 +1,7 @@
 # One makefile for the whole tree. Each folder's local.mk lists its own files.
 ACLOCAL_AMFLAGS = --install -I build-aux/m4
 
-AM_CPPFLAGS = -I$(srcdir)/src -D_GNU_SOURCE -include config.h
+AM_CPPFLAGS = -I$(srcdir)/src -I$(srcdir)/include -D_GNU_SOURCE -include config.h
 # Fused multiply-adds would make the bytes depend on the CPU and the compiler.
 AM_CFLAGS = -std=c17 -ffp-contract=off -fno-math-errno -fvisibility=hidden -pthread \
 	-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
@@ -10,7 +10,7 @@ AM_CFLAGS = -std=c17 -ffp-contract=off -fno-math-errno -fvisibility=hidden -pthr
 core_sources =
 kernel_sources =
 server_sources =
-EXTRA_DIST = bootstrap
+EXTRA_DIST = bootstrap docs
 CLEANFILES =
 
 include src/base/local.mk

@@ -1,7 +1,7 @@
 # The linters find their files on disk, so none escapes by being left off a list.
 EXTRA_DIST += .clang-format .clang-tidy eslint.config.js
 
-find_sources = find $(srcdir)/src $(srcdir)/tests $$(ls -d $(srcdir)/include 2>/dev/null)
+find_sources = find $(srcdir)/src $(srcdir)/tests $(srcdir)/include
 
 # Reads file names; further compiler flags may follow. Prints a line for each finding, and with V=1
 # the analyzer's path to it too.

@@ -6,6 +6,7 @@ include %D%/unit/generators/local.mk
 include %D%/unit/layout/local.mk
 include %D%/unit/request/local.mk
 include %D%/unit/formats/local.mk
+include %D%/unit/pipeline/local.mk
 include %D%/unit/server/local.mk
 include %D%/bench/local.mk
 include %D%/lint.mk
@@ -43,9 +44,10 @@ clean-local:
 
 # `make check-http HTTP_TESTS=cache` runs one file.
 HTTP_TESTS = *
-check-http: $(bin_PROGRAMS)
+check-http: $(bin_PROGRAMS) $(lib_LTLIBRARIES)
 	@node $(srcdir)/tests/http/support/version.cjs || { $(skip) http "for want of Node.js"; }; \
 	test -d $(srcdir)/node_modules || { $(skip) http "for want of node_modules"; }; \
+	CC='$(CC)' CFLAGS='$(CFLAGS) $(LDFLAGS)' \
 	MESHMILL='$(abs_builddir)/meshmill$(EXEEXT)' node --test --test-concurrency="$$(nproc)" \
 		--test-reporter='$(abs_srcdir)/tests/http/support/reporter.js' \
 		$(srcdir)/tests/http/$(HTTP_TESTS).test.js

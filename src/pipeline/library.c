@@ -1,0 +1,270 @@
+/* The public API. Nothing else in the library is visible outside it. */
+#pragma GCC visibility push(default)
+#include "meshmill/meshmill.h"
+#pragma GCC visibility pop
+
+#include "base/size.h"
+#include "formats/format.h"
+#include "pipeline/mesh.h"
+#include "pipeline/printable.h"
+
+#include <fenv.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { PIECE_SIZE = 256 << 10 };
+
+struct meshmill_error {
+    enum mm_code code;
+    const char *pointer, *detail; /* in the same block */
+};
+
+struct meshmill_options {
+    uint64_t max_output, max_memory;
+};
+
+struct meshmill_mesh {
+    struct mm_budget budget;
+    struct mm_memory memory; /* the request's, and the descriptor's */
+    struct mm_mesh mesh;     /* started once it has a request */
+    pthread_mutex_t descriptor_lock;
+    char *descriptor; /* made when first asked for */
+};
+
+static const meshmill_options defaults = {UINT64_C(2) << 30, UINT64_C(2) << 30};
+
+/* For when not even an error can be allocated. */
+static meshmill_error no_memory = {MM_ERR_OUT_OF_MEMORY, "", "the system has no memory left"};
+
+const char *meshmill_version(void)
+{
+    return PACKAGE_VERSION;
+}
+
+static meshmill_error *copy_error(const struct mm_error *err)
+{
+    struct mm_printable pointer = mm_printable(err->pointer), detail = mm_printable(err->detail);
+    size_t pointer_size = strlen(pointer.text) + 1, detail_size = strlen(detail.text) + 1;
+    meshmill_error *error = malloc(sizeof *error + pointer_size + detail_size);
+    if (!error)
+        return &no_memory;
+    char *texts = (char *)(error + 1);
+    error->code = err->code;
+    error->pointer = memcpy(texts, pointer.text, pointer_size);
+    error->detail = memcpy(texts + pointer_size, detail.text, detail_size);
+    return error;
+}
+
+static bool conclude(bool succeeded, const struct mm_error *err, meshmill_error **error)
+{
+    if (error)
+        *error = succeeded ? NULL : copy_error(err);
+    return succeeded;
+}
+
+const char *meshmill_error_code(const meshmill_error *error)
+{
+    return mm_code_name(error->code);
+}
+
+const char *meshmill_error_pointer(const meshmill_error *error)
+{
+    return error->pointer;
+}
+
+const char *meshmill_error_detail(const meshmill_error *error)
+{
+    return error->detail;
+}
+
+void meshmill_error_free(meshmill_error *error)
+{
+    if (error != &no_memory)
+        free(error);
+}
+
+meshmill_options *meshmill_options_new(void)
+{
+    meshmill_options *options = malloc(sizeof *options);
+    if (options)
+        *options = defaults;
+    return options;
+}
+
+void meshmill_options_set_max_output(meshmill_options *options, uint64_t bytes)
+{
+    options->max_output = bytes;
+}
+
+void meshmill_options_set_max_memory(meshmill_options *options, uint64_t bytes)
+{
+    options->max_memory = bytes;
+}
+
+void meshmill_options_free(meshmill_options *options)
+{
+    free(options);
+}
+
+/* Engines flush denormals, round otherwise or trap, and any of those would change the bytes.
+ * Returns the caller's settings, to be put back. */
+static fenv_t use_default_arithmetic(void)
+{
+    fenv_t callers;
+    fegetenv(&callers);
+    fesetenv(FE_DFL_ENV);
+    return callers;
+}
+
+typedef const struct mm_request *request_reader(const char *text, size_t length,
+                                                struct mm_memory *memory, struct mm_error *err);
+
+static const struct mm_request *read_json(const char *text, size_t length, struct mm_memory *memory,
+                                          struct mm_error *err)
+{
+    return mm_request_from_json(text, length, memory, err);
+}
+
+static bool prepare(meshmill_mesh *mesh, request_reader *read, const char *text, size_t length,
+                    const meshmill_options *options, struct mm_error *err)
+{
+    *mesh = (meshmill_mesh){.budget.limit = (size_t)MM_MIN(options->max_memory, SIZE_MAX / 2),
+                            .descriptor_lock = PTHREAD_MUTEX_INITIALIZER};
+    mm_memory_init(&mesh->memory, &mesh->budget);
+    if (!text)
+        return mm_fail(err, MM_ERR_MALFORMED, NULL, "the request is NULL");
+    fenv_t callers = use_default_arithmetic();
+    const struct mm_request *request =
+        read(text, length == MESHMILL_TERMINATED ? strlen(text) : length, &mesh->memory, err);
+    bool prepared = request &&
+                    mm_mesh_start(&mesh->mesh, request, &mesh->budget, options->max_output, err) &&
+                    mm_work_run_all(&mesh->mesh.work, err) &&
+                    mm_memory_reserve(&mesh->mesh.work.memory, 0, err);
+    fesetenv(&callers);
+    if (!prepared)
+        mm_budget_explain_unshared(&mesh->budget, err);
+    return prepared;
+}
+
+static meshmill_mesh *new_mesh(request_reader *read, const char *text, size_t length,
+                               const meshmill_options *options, meshmill_error **error)
+{
+    struct mm_error err;
+    meshmill_mesh *mesh = malloc(sizeof *mesh);
+    bool prepared = mesh ? prepare(mesh, read, text, length, options ? options : &defaults, &err)
+                         : mm_fail(&err, no_memory.code, NULL, "%s", no_memory.detail);
+    if (conclude(prepared, &err, error))
+        return mesh;
+    meshmill_mesh_free(mesh);
+    return NULL;
+}
+
+meshmill_mesh *meshmill_mesh_from_json(const char *json, size_t length,
+                                       const meshmill_options *options, meshmill_error **error)
+{
+    return new_mesh(read_json, json, length, options, error);
+}
+
+meshmill_mesh *meshmill_mesh_from_url(const char *url, size_t length,
+                                      const meshmill_options *options, meshmill_error **error)
+{
+    return new_mesh(mm_request_from_url, url, length, options, error);
+}
+
+void meshmill_mesh_free(meshmill_mesh *mesh)
+{
+    if (!mesh)
+        return;
+    if (mesh->mesh.request)
+        mm_mesh_release(&mesh->mesh);
+    mm_memory_release(&mesh->memory);
+    pthread_mutex_destroy(&mesh->descriptor_lock);
+    free(mesh);
+}
+
+uint64_t meshmill_mesh_size(const meshmill_mesh *mesh)
+{
+    return mesh->mesh.output.size;
+}
+
+const char *meshmill_mesh_media_type(const meshmill_mesh *mesh)
+{
+    return mesh->mesh.output.media_type;
+}
+
+/* Lays the prepared source out a second time, as JSON. */
+static char *make_descriptor(meshmill_mesh *mesh, struct mm_error *err)
+{
+    struct mm_request request = *mesh->mesh.request;
+    request.format = MM_FORMAT_JSON;
+    request.buffer = MM_BUFFER_ALL;
+    struct mm_source source = mesh->mesh.source;
+    source.limit = mm_format_limit(&request, UINT64_MAX);
+    struct mm_output output = {0};
+    struct mm_work work;
+    mm_work_init(&work, &mesh->budget);
+    char *text = NULL;
+    fenv_t callers = use_default_arithmetic();
+    if (mm_format_plan(&request, &source, &output, &work, err) && mm_work_run_all(&work, err) &&
+        (text = mm_zalloc(&mesh->memory, output.size + 1, 1, err)))
+        mm_output_read(&output, 0, (size_t)output.size, text);
+    else
+        mm_budget_explain_unshared(&mesh->budget, err);
+    fesetenv(&callers);
+    mm_work_release(&work);
+    return text;
+}
+
+const char *meshmill_mesh_descriptor(meshmill_mesh *mesh, meshmill_error **error)
+{
+    struct mm_error err = {0};
+    pthread_mutex_lock(&mesh->descriptor_lock);
+    if (!mesh->descriptor)
+        mesh->descriptor = make_descriptor(mesh, &err);
+    const char *descriptor = mesh->descriptor;
+    pthread_mutex_unlock(&mesh->descriptor_lock);
+    conclude(descriptor != NULL, &err, error);
+    return descriptor;
+}
+
+static bool read_range(const struct mm_output *output, uint64_t offset, size_t size, void *buffer,
+                       struct mm_error *err)
+{
+    if (offset > output->size || size > output->size - offset)
+        return mm_fail(err, MM_ERR_BAD_RANGE, NULL,
+                       "%zu bytes from offset %" PRIu64 " pass the mesh's end, at %" PRIu64, size,
+                       offset, output->size);
+    fenv_t callers = use_default_arithmetic();
+    mm_output_read(output, offset, size, buffer);
+    fesetenv(&callers);
+    return true;
+}
+
+bool meshmill_mesh_read(const meshmill_mesh *mesh, uint64_t offset, size_t size, void *buffer,
+                        meshmill_error **error)
+{
+    struct mm_error err;
+    return conclude(read_range(&mesh->mesh.output, offset, size, buffer, &err), &err, error);
+}
+
+bool meshmill_mesh_write(const meshmill_mesh *mesh, meshmill_write_callback *callback,
+                         void *context, meshmill_error **error)
+{
+    const struct mm_output *output = &mesh->mesh.output;
+
+    struct mm_error err;
+    struct mm_memory memory;
+    /* Outside the mesh's budget, so that one thread's writing cannot fail another's. */
+    mm_memory_init(&memory, NULL);
+    void *piece = mm_alloc(&memory, PIECE_SIZE, 1, &err);
+    bool written = piece != NULL;
+    for (uint64_t offset = 0; written && offset < output->size; offset += PIECE_SIZE) {
+        size_t size = (size_t)MM_MIN(PIECE_SIZE, output->size - offset);
+        written = read_range(output, offset, size, piece, &err) &&
+                  (callback(context, piece, size) ||
+                   mm_fail(&err, MM_ERR_CANCELLED, NULL, "the callback stopped the writing"));
+    }
+    mm_memory_release(&memory);
+    return conclude(written, &err, error);
+}
