@@ -1,7 +1,7 @@
-/* Times one thread making a request's bytes in a warm buffer, or memset on as many bytes.
- * Prints the median in seconds. */
+/* Times one thread making a request's bytes in a warm buffer through the public library, or memset
+ * on as many bytes. Prints the median in seconds. */
 #include "base/clock.h"
-#include "support/made.h"
+#include "meshmill/meshmill.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -9,23 +9,32 @@
 
 enum { PASSES = 5 };
 
-static struct made *prepare(const char *request)
+static void exit_on(const meshmill_error *error)
 {
-    struct mm_error err;
-    struct made *made = try_make(request, &err);
-    if (!made) {
-        fprintf(stderr, "bench-fill: %s: %s\n", request, err.detail);
-        exit(EXIT_FAILURE);
-    }
-    return made;
+    if (!error)
+        return;
+    fprintf(stderr, "bench-fill: %s\n", meshmill_error_detail(error));
+    exit(EXIT_FAILURE);
+}
+
+static meshmill_mesh *prepare(const char *request)
+{
+    meshmill_error *error;
+    meshmill_mesh *mesh = *request == '{'
+                              ? meshmill_mesh_from_json(request, MESHMILL_TERMINATED, NULL, &error)
+                              : meshmill_mesh_from_url(request, MESHMILL_TERMINATED, NULL, &error);
+    exit_on(error);
+    return mesh;
 }
 
 /* The whole job: reading the request and preparing the source count too. */
 static void fill(const char *request, void *buffer, size_t size)
 {
-    struct made *made = prepare(request);
-    mm_output_read(&made->mesh.output, 0, size, buffer);
-    made_free(made);
+    meshmill_mesh *mesh = prepare(request);
+    meshmill_error *error;
+    meshmill_mesh_read(mesh, 0, size, buffer, &error);
+    exit_on(error);
+    meshmill_mesh_free(mesh);
 }
 
 static uint64_t time_pass(bool generate, const char *request, void *buffer, size_t size)
@@ -54,12 +63,12 @@ int main(int argc, char **argv)
               stderr);
         return 2;
     }
-    struct made *sized = prepare(argv[2]);
-    size_t size = (size_t)sized->mesh.output.size;
-    struct mm_error err;
-    void *buffer = mm_alloc(&sized->memory, size, 1, &err);
+    meshmill_mesh *sized = prepare(argv[2]);
+    size_t size = (size_t)meshmill_mesh_size(sized);
+    meshmill_mesh_free(sized);
+    void *buffer = malloc(size);
     if (!buffer) {
-        fprintf(stderr, "bench-fill: %s\n", err.detail);
+        perror("bench-fill");
         return EXIT_FAILURE;
     }
     time_pass(generate, argv[2], buffer, size); /* takes the page faults */
@@ -69,6 +78,6 @@ int main(int argc, char **argv)
     qsort(times, PASSES, sizeof *times, by_time);
     uint64_t median = times[PASSES / 2];
     printf("%.9f\n", (double)median / (double)MM_SECOND);
-    made_free(sized);
+    free(buffer);
     return EXIT_SUCCESS;
 }

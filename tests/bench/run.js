@@ -38,7 +38,7 @@ function cellsOf(row) {
     `${figure(row.ours)} ${row.unit}`,
     `${figure(row.peer)} ${row.unit} (${row.peerName})`,
     (row.ours / row.peer).toFixed(3),
-    row.atLeast ? `>= ${row.atLeast}` : `<= ${row.atMost}`,
+    row.atLeast ? `>= ${row.atLeast}` : `<= ${figure(row.atMost)}`,
     isMet(row) ? "met" : "NOT MET",
   ];
 }
