@@ -13,6 +13,9 @@ enum mm_viewer { MM_EYE, MM_KEY_LIGHT, MM_VIEWER_COUNT };
 /* The eye is on the Z axis, far enough for a mild perspective. */
 #define MM_EYE_DISTANCE 6.0F
 
+/* Before a short loop that runs for every pixel, which -O2 would leave rolled up in memory. */
+#define MM_UNROLL _Pragma("GCC unroll 8")
+
 struct mm_float3 {
     float x, y, z;
 };
@@ -34,7 +37,7 @@ static inline struct mm_float3 mm_float3_scale(struct mm_float3 a, float factor)
 }
 
 /* Towards the key light, which follows the eye: above it and to the left. */
-#define MM_KEY_DIRECTION ((struct mm_float3){-0.6F, 0.64F, 0.48F})
+#define MM_KEY_DIRECTION ((struct mm_float3){-0.68966F, 0.57931F, 0.43448F})
 
 /* A point as a viewer sees it: x to the right, y down, and z a nearness that is linear across the
  * image of a plane. */
@@ -43,7 +46,7 @@ static inline struct mm_float3 mm_project(enum mm_viewer viewer, struct mm_float
     if (viewer == MM_EYE)
         return mm_float3_scale((struct mm_float3){at.x, -at.y, at.z},
                                MM_EYE_DISTANCE / (MM_EYE_DISTANCE - at.z));
-    return (struct mm_float3){mm_float3_dot(at, (struct mm_float3){0.8F, 0.48F, 0.36F}),
+    return (struct mm_float3){mm_float3_dot(at, (struct mm_float3){0.72414F, 0.55172F, 0.41379F}),
                               mm_float3_dot(at, (struct mm_float3){0, -0.6F, 0.8F}),
                               mm_float3_dot(at, MM_KEY_DIRECTION)};
 }

@@ -20,6 +20,7 @@ enum {
 /* Subpixels from the pixel's centre. No two share a row or a column. */
 static const int32_t sample_x[SAMPLES] = {-112, -80, -48, -16, 16, 48, 80, 112};
 static const int32_t sample_y[SAMPLES] = {-16, 80, -80, 48, -48, 112, 16, -112};
+static const unsigned sample_bit[SAMPLES] = {1, 2, 4, 8, 16, 32, 64, 128};
 
 #define LAYER_GAP 1e-5F /* surfaces closer than this are one layer, whatever their rounding */
 #define OPAQUE_BELOW (1.0F / 512)
@@ -110,23 +111,33 @@ static void interpolate(const struct triangle *triangle, const int64_t edges[3],
 {
     const struct mm_corner *const *corners = triangle->corners;
     float weights[3];
+    MM_UNROLL
     for (unsigned k = 0; k < 3; k++)
         weights[k] = (float)MM_MAX(edges[k], 0) * (MM_EYE_DISTANCE + corners[k]->nearness);
     float per_total = 1 / (weights[0] + weights[1] + weights[2]);
 
-    struct mm_fragment made = {.material = triangle->material, .facing = triangle->facing};
+    struct mm_float3 at = {0}, normal = {0};
+    float color[4] = {0}, bulge = 0;
+    MM_UNROLL
     for (unsigned k = 0; k < 3; k++) {
         weights[k] *= per_total;
-        made.at = mm_float3_step(made.at, corners[k]->at, weights[k]);
-        made.normal = mm_float3_step(made.normal, corners[k]->normal, weights[k]);
+        at = mm_float3_step(at, corners[k]->at, weights[k]);
+        normal = mm_float3_step(normal, corners[k]->normal, weights[k]);
+        MM_UNROLL
         for (unsigned c = 0; c < 4; c++)
-            made.color[c] += corners[k]->color[c] * weights[k];
+            color[c] += corners[k]->color[c] * weights[k];
     }
+    MM_UNROLL
     for (unsigned k = 0; k < 3; k++) {
-        struct mm_float3 to_corner = mm_float3_step(corners[k]->at, made.at, -1);
-        made.bulge += weights[k] * mm_float3_dot(to_corner, corners[k]->normal);
+        struct mm_float3 to_corner = mm_float3_step(corners[k]->at, at, -1);
+        bulge += weights[k] * mm_float3_dot(to_corner, corners[k]->normal);
     }
-    *out = made;
+    *out = (struct mm_fragment){.material = triangle->material,
+                                .at = at,
+                                .normal = normal,
+                                .facing = triangle->facing,
+                                .color = {color[0], color[1], color[2], color[3]},
+                                .bulge = bulge};
 }
 
 static unsigned covered_samples(const struct triangle *triangle, const int64_t edges[3])
@@ -140,7 +151,7 @@ static unsigned covered_samples(const struct triangle *triangle, const int64_t e
         int32_t centre = (int32_t)(edges[k] - raster->least[k]);
         int32_t dx = (int32_t)raster->dx[k], dy = (int32_t)raster->dy[k];
         unsigned inside = 0;
-#pragma GCC unroll 8
+        MM_UNROLL
         for (unsigned s = 0; s < SAMPLES; s++)
             inside |= (unsigned)(centre + dx * sample_x[s] + dy * sample_y[s] >= 0) << s;
         covered &= inside;
@@ -149,19 +160,19 @@ static unsigned covered_samples(const struct triangle *triangle, const int64_t e
 }
 
 /* Returns the covered samples at which the triangle is now this layer's nearest. */
-static unsigned test_depth(const struct triangle *triangle, const int64_t edges[3],
-                           unsigned covered, struct pixel *pixel)
+static unsigned test_depth(const struct triangle *restrict triangle, const int64_t edges[3],
+                           unsigned covered, struct pixel *restrict pixel)
 {
     float centre = mm_raster_nearness(&triangle->raster, edges);
     unsigned won = 0;
-    for (; covered; covered &= covered - 1) {
-        int s = __builtin_ctz(covered);
+    for (unsigned s = 0; s < SAMPLES; s++) {
         float nearness = centre + triangle->slope_x * (float)sample_x[s] +
                          triangle->slope_y * (float)sample_y[s];
-        if (nearness > pixel->nearness[s] && nearness < pixel->limit[s]) {
-            pixel->nearness[s] = nearness;
-            won |= 1U << s;
-        }
+        /* Without branches, so that the compiler can take several samples at once. */
+        bool wins = ((covered & sample_bit[s]) != 0) & (nearness > pixel->nearness[s]) &
+                    (nearness < pixel->limit[s]);
+        pixel->nearness[s] = wins ? nearness : pixel->nearness[s];
+        won |= -(unsigned)wins & sample_bit[s];
     }
     return won;
 }
@@ -186,6 +197,7 @@ static int32_t pixel_index(const struct tile *tile, int32_t x, int32_t y)
 static void paint_pixel(struct tile *tile, struct triangle *triangle, int32_t x, int32_t y)
 {
     int64_t edges[3];
+    MM_UNROLL
     for (unsigned k = 0; k < 3; k++)
         edges[k] = mm_raster_edge(&triangle->raster, k, x, y);
     int32_t index = pixel_index(tile, x, y);
@@ -234,7 +246,7 @@ static bool blend(struct pixel *pixel, unsigned samples, const float color[4])
     bool open = false;
     for (; samples; samples &= samples - 1) {
         int s = __builtin_ctz(samples);
-        weight += pixel->through[s] * color[3];
+        weight += pixel->through[s];
         pixel->through[s] *= 1 - color[3];
         if (pixel->through[s] >= OPAQUE_BELOW) {
             pixel->limit[s] = pixel->nearness[s] - LAYER_GAP;
@@ -244,6 +256,8 @@ static bool blend(struct pixel *pixel, unsigned samples, const float color[4])
             pixel->limit[s] = MM_FARTHEST;
         }
     }
+    weight *= color[3];
+    MM_UNROLL
     for (unsigned c = 0; c < 3; c++)
         pixel->color[c] += weight * color[c];
     pixel->color[3] += weight;

@@ -49,23 +49,6 @@ bool mm_depth_map_draw(struct mm_depth_map *map, const struct mm_scene *scene,
     return map->nearness && mm_scene_add_tiles(scene, &frame, draw_tile, map, 1, work, err);
 }
 
-struct mm_depth_spot mm_depth_find(const struct mm_depth_map *map, struct mm_float3 at)
-{
-    enum { OUTSIDE = 8 }; /* texels beyond the map, where every filter finds nothing */
-    struct mm_float3 seen = mm_project(map->frame.viewer, at);
-    float place[2] = {mm_frame_place(&map->frame, 0, seen.x),
-                      mm_frame_place(&map->frame, 1, seen.y)};
-    int32_t whole[2];
-    for (unsigned axis = 0; axis < 2; axis++) {
-        float end = (float)(map->frame.size[axis] + 2 * OUTSIDE);
-        place[axis] = MM_MAX(0, MM_MIN(place[axis] + (OUTSIDE - 0.5F), end));
-        whole[axis] = (int32_t)place[axis];
-        place[axis] -= (float)whole[axis];
-    }
-    return (struct mm_depth_spot){
-        whole[0] - OUTSIDE, whole[1] - OUTSIDE, {place[0], place[1]}, seen.z};
-}
-
 /* Four texels that sum to 1, and change smoothly as the point moves by `t` of a texel. */
 static void filter_weights(float t, float weights[4])
 {
@@ -82,18 +65,22 @@ float mm_shadow_light(const struct mm_depth_map *shadows, struct mm_float3 at,
                       struct mm_float3 facing)
 {
     float cosine = mm_float3_dot(facing, MM_KEY_DIRECTION);
-    float texels = 0.5F + 2.6F * sqrtf(MM_MAX(0, 1 - cosine * cosine));
+    float rise = 0.5F + 2.6F * sqrtf(MM_MAX(0, 1 - cosine * cosine));
     struct mm_depth_spot spot =
-        mm_depth_find(shadows, mm_float3_step(at, facing, texels / shadows->frame.scale));
+        mm_depth_find(shadows, mm_float3_step(at, facing, rise / shadows->frame.scale));
+    int32_t width = shadows->frame.size[0], height = shadows->frame.size[1];
+    if (spot.x < 1 || spot.y < 1 || spot.x > width - 3 || spot.y > height - 3)
+        return 1; /* the map's margin is empty */
+    const float *texels = shadows->nearness + (spot.y - 1) * width + spot.x - 1;
     float across[4], down[4], light = 0;
     filter_weights(spot.fraction[0], across);
     filter_weights(spot.fraction[1], down);
+    MM_UNROLL
     for (int32_t y = 0; y < 4; y++) {
         float row = 0;
-        for (int32_t x = 0; x < 4; x++) {
-            if (mm_depth_at(shadows, spot.x + x - 1, spot.y + y - 1) <= spot.nearness)
-                row += across[x];
-        }
+        MM_UNROLL
+        for (int32_t x = 0; x < 4; x++)
+            row += texels[y * width + x] <= spot.nearness ? across[x] : 0;
         light += row * down[y];
     }
     return light;

@@ -2,6 +2,7 @@
 #ifndef MM_FORMATS_PNG_DEPTH_H
 #define MM_FORMATS_PNG_DEPTH_H
 
+#include "base/size.h"
 #include "formats/png/scene.h"
 
 struct mm_depth_map {
@@ -27,7 +28,24 @@ struct mm_depth_spot {
     float fraction[2], nearness;
 };
 
-struct mm_depth_spot mm_depth_find(const struct mm_depth_map *map, struct mm_float3 at);
+static inline struct mm_depth_spot mm_depth_find(const struct mm_depth_map *map,
+                                                 struct mm_float3 at)
+{
+    enum { OUTSIDE = 8 }; /* texels beyond the map, where every filter finds nothing */
+    struct mm_float3 seen = mm_project(map->frame.viewer, at);
+    float place[2] = {mm_frame_place(&map->frame, 0, seen.x),
+                      mm_frame_place(&map->frame, 1, seen.y)};
+    int32_t whole[2];
+    MM_UNROLL
+    for (unsigned axis = 0; axis < 2; axis++) {
+        float end = (float)(map->frame.size[axis] + 2 * OUTSIDE);
+        place[axis] = MM_MAX(0, MM_MIN(place[axis] + (OUTSIDE - 0.5F), end));
+        whole[axis] = (int32_t)place[axis];
+        place[axis] -= (float)whole[axis];
+    }
+    return (struct mm_depth_spot){
+        whole[0] - OUTSIDE, whole[1] - OUTSIDE, {place[0], place[1]}, seen.z};
+}
 
 /* How much of the key light reaches a point, from 0 to 1. `facing` is its triangle's unit normal.
  */

@@ -7,11 +7,11 @@
 
 enum { PATTERN = MM_OCCLUSION_PATTERN, PAIRS = MM_OCCLUSION_PAIRS, ROWS = 8, TEXEL_ITEMS = 6 };
 
-#define RADIUS 0.055 /* of the map's longer side */
+#define RADIUS 0.07 /* of the map's longer side */
 #define GOLDEN_ANGLE 137.50776405
-#define REACH 0.25F       /* in view space: what is farther in front hides nothing */
+#define REACH 0.35F       /* in view space: what is farther in front hides nothing */
 #define SAME_SURFACE 8.0F /* texels of depth */
-#define STRENGTH 2.2F
+#define STRENGTH 3.5F
 
 /* One spiral, dense near its middle, dealt out among the texels of the pattern. */
 static void place_taps(struct mm_occlusion *occlusion)
@@ -117,6 +117,7 @@ float mm_ambient_light(const struct mm_occlusion *occlusion, struct mm_float3 at
     const struct mm_depth_map *map = &occlusion->depth;
     struct mm_depth_spot spot = mm_depth_find(map, at);
     float tolerance = SAME_SURFACE / map->frame.scale, sum = 0, total = 1e-4F;
+    MM_UNROLL
     for (int32_t i = 0; i < 4; i++) {
         int32_t x = spot.x + i % 2, y = spot.y + i / 2;
         if (fabsf(mm_depth_at(map, x, y) - spot.nearness) > tolerance)

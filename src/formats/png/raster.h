@@ -24,6 +24,7 @@ static inline bool mm_raster_init(struct mm_raster *raster, const struct mm_corn
                       MM_MIN(c[0]->y, MM_MIN(c[1]->y, c[2]->y))};
     int32_t max[2] = {MM_MAX(c[0]->x, MM_MAX(c[1]->x, c[2]->x)),
                       MM_MAX(c[0]->y, MM_MAX(c[1]->y, c[2]->y))};
+    MM_UNROLL
     for (unsigned axis = 0; axis < 2; axis++) {
         int32_t first = (min[axis] + inset - 1) / MM_SUBPIXELS;
         int32_t last = (max[axis] - inset + MM_SUBPIXELS) / MM_SUBPIXELS - 1;
@@ -38,6 +39,7 @@ static inline bool mm_raster_init(struct mm_raster *raster, const struct mm_corn
         return false;
     int64_t sign = area > 0 ? 1 : -1;
     raster->per_area = 1 / (float)(sign * area);
+    MM_UNROLL
     for (unsigned k = 0; k < 3; k++) {
         const struct mm_corner *from = c[k == 2 ? 0 : k + 1], *to = c[k == 0 ? 2 : k - 1];
         int64_t dx = sign * (from->y - to->y), dy = sign * (to->x - from->x);

@@ -76,6 +76,7 @@ static inline void read_corners(struct reader *reader, const uint32_t indices[3]
                                 const struct mm_corner *corners[3])
 {
     uint32_t held[3] = {UINT32_MAX, UINT32_MAX, UINT32_MAX};
+    MM_UNROLL
     for (uint32_t k = 0; k < 3; k++) {
         uint32_t tag = indices[k] / LINE, slot = tag % LINES;
         if (reader->tags[slot] != tag) {

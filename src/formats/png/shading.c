@@ -2,9 +2,9 @@
 
 enum { LEAST_SHADOW_MAP = 256, MOST_SHADOW_MAP = 3072, MOST_OCCLUSION_MAP = 1024 };
 
-static const float key_color[3] = {0.92F, 0.80F, 0.62F};
-static const float fill_color[3] = {0.09F, 0.115F, 0.16F};
-static const float sky_color[3] = {0.21F, 0.26F, 0.35F};
+static const float key_color[3] = {1.06F, 0.93F, 0.72F};
+static const float fill_color[3] = {0.09F, 0.11F, 0.14F};
+static const float sky_color[3] = {0.18F, 0.225F, 0.30F};
 static const float ground_color[3] = {0.115F, 0.10F, 0.09F};
 static const struct mm_float3 fill_direction = {0.8F, 0, 0.6F};
 
@@ -127,6 +127,7 @@ void mm_shade(const struct mm_lighting *lighting, const struct mm_fragment *frag
     float sheen = grazing * grazing * grazing * grazing * (1 - material->roughness);
 
     float albedo[3];
+    MM_UNROLL
     for (unsigned c = 0; c < 3; c++) {
         albedo[c] = material->color[c] * fragment->color[c];
         float ambient = ground_color[c] + sky * (sky_color[c] - ground_color[c]);

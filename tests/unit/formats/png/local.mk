@@ -1,0 +1,3 @@
+unit_sources += \
+	%D%/model.c %D%/model.h \
+	%D%/png_test.c
