@@ -7,6 +7,9 @@
 #include "support/made.h"
 #include "support/unit.h"
 
+#include <jansson.h>
+#include <string.h>
+
 enum { SHAPES = 150, MAX_TRIES = 50 * SHAPES, MAX_VERTICES = 40000, MAX_ITEMS = 5 };
 
 static int generator_count(void)
@@ -114,6 +117,102 @@ static void write_fields(struct mm_text *out, const struct mm_param *table, uint
             write_value(out, param, seed);
 }
 
+/* Random rings, paths and profiles are nearly all invalid or trivial, so half the requests of a
+ * generator that takes a list are variations on its examples. */
+struct variation {
+    double scale, shift, jitter; /* of every length; shift and jitter apply within lists */
+    bool reversed, ragged;       /* ragged lists lose some items and repeat others */
+};
+
+static struct variation random_variation(uint64_t *seed)
+{
+    struct variation how = {.scale = 1};
+    if (random_below(seed, 2))
+        how.scale = ldexp(1.1, (int)random_below(seed, 46) - 20);
+    if (random_below(seed, 3) == 0)
+        how.shift = ldexp(1, (int)random_below(seed, 18));
+    if (random_below(seed, 2))
+        how.jitter = ldexp(1, -(int)random_below(seed, 24));
+    how.reversed = random_below(seed, 2);
+    how.ragged = random_below(seed, 2);
+    return how;
+}
+
+static double varied_number(const struct mm_param *param, const json_t *number,
+                            const struct variation *how, uint64_t *seed)
+{
+    double value = json_number_value(number);
+    if (param->unit && !strcmp(param->unit, "metres"))
+        value = (value + how->shift + random_between(seed, -how->jitter, how->jitter)) * how->scale;
+    return MM_MAX(param->min, MM_MIN(value, param->max));
+}
+
+static void write_varied_fields(struct mm_text *out, const struct mm_param *table,
+                                const json_t *object, const struct variation *how, uint64_t *seed);
+
+static void write_varied(struct mm_text *out, const struct mm_param *param, const json_t *value,
+                         const struct variation *how, uint64_t *seed)
+{
+    size_t count = json_array_size(value);
+    if (param->type == MM_PARAM_LIST) {
+        mm_json_array(out, param->name);
+        for (size_t i = 0, spare = count - (size_t)param->min; i < count; i++) {
+            uint32_t copies = how->ragged && random_below(seed, 8) == 0 ? random_below(seed, 3) : 1;
+            if (!copies && spare)
+                spare--;
+            else if (!copies)
+                copies = 1;
+            for (; copies; copies--)
+                write_varied(out, param->item,
+                             json_array_get(value, how->reversed ? count - 1 - i : i), how, seed);
+        }
+        mm_json_array_end(out);
+    } else if (param->type == MM_PARAM_OBJECT) {
+        mm_json_object(out, param->name);
+        write_varied_fields(out, param->fields, value, how, seed);
+        mm_json_object_end(out);
+    } else if (param->type != MM_PARAM_REAL) {
+        write_value(out, param, seed);
+    } else if (count) {
+        mm_json_array(out, param->name);
+        for (size_t axis = 0; axis < count; axis++)
+            mm_json_double(out, NULL, varied_number(param, json_array_get(value, axis), how, seed));
+        mm_json_array_end(out);
+    } else {
+        struct variation only_scaled = {.scale = how->scale};
+        mm_json_double(out, param->name, varied_number(param, value, &only_scaled, seed));
+    }
+}
+
+static void write_varied_fields(struct mm_text *out, const struct mm_param *table,
+                                const json_t *object, const struct variation *how, uint64_t *seed)
+{
+    for (const struct mm_param *param = table; param->name; param++) {
+        const json_t *value = json_object_get(object, param->name);
+        if (value && ((param->flags & MM_REQUIRED) || random_below(seed, 4)))
+            write_varied(out, param, value, how, seed);
+        else if (random_below(seed, 2))
+            write_value(out, param, seed);
+    }
+}
+
+static bool takes_a_list(const struct mm_param *table)
+{
+    while (table->name && table->type != MM_PARAM_LIST)
+        table++;
+    return table->name;
+}
+
+static void write_varied_example(struct mm_text *out, const struct mm_generator *generator,
+                                 uint64_t *seed)
+{
+    json_t *example = json_loads(random_choice(generator->examples, seed), 0, NULL);
+    REQUIRE(example, "an example of %s is not JSON", generator->name);
+    struct variation how = random_variation(seed);
+    write_varied_fields(out, generator->params, example, &how, seed);
+    json_decref(example);
+}
+
 /* Whether the request made a mesh. It may be refused, but only for its values. */
 static bool check_request(const char *request)
 {
@@ -141,7 +240,10 @@ TEST_EACH(random_shapes_are_flawless_or_refused, generator_count())
         struct mm_text request = {.memory = &memory, .err = &err};
         mm_json_object(&request, NULL);
         mm_json_string(&request, "generator", generator->name);
-        write_fields(&request, generator->params, &seed);
+        if (tries % 2 && takes_a_list(generator->params))
+            write_varied_example(&request, generator, &seed);
+        else
+            write_fields(&request, generator->params, &seed);
         mm_json_object_end(&request);
         REQUIRE(mm_text_finish(&request), "%s", err.detail);
         made += check_request(request.data);

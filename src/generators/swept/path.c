@@ -1,0 +1,291 @@
+/* Each leg of the path is a cylinder, cut off where it meets the next by the plane that halves
+ * their angle. Its frame passes to the next leg by the smallest rotation, which is Bishop's frame
+ * for a path of straight legs. Round a closed path that frame comes back turned, so the turn is
+ * undone evenly along the way. */
+#include "generators/swept/path.h"
+
+#include "base/number.h"
+#include "base/size.h"
+#include "base/trig.h"
+#include "generators/swept/swept.h"
+
+#include <string.h>
+
+/* Bends of over 40 degrees are creases: an octagon has corners, and a ring of ten legs is round. */
+#define CREASE_COSINE 0.765
+
+/* In degrees. A leg that must twist more is cut into several bands, to keep its radius. */
+#define MOST_TWIST_IN_A_BAND 5.0
+
+/* Twisting slides a ring along its mitre. With this many times the slide to spare, even a tube of
+ * three sides has no triangle that faces away from its normals. */
+#define TWIST_MARGIN 6
+
+struct leg {
+    struct mm_vec3 start, direction, normal;
+    double length, length_before;
+    uint32_t given_as; /* the start's number in the user's path */
+};
+
+struct course {
+    const struct mm_path *path;
+    struct leg *legs; /* with one more, that has only a start */
+    uint32_t count;
+    double length, extent;
+    double twist; /* in degrees, over the whole length */
+};
+
+static struct mm_vec3 add_scaled(struct mm_vec3 a, struct mm_vec3 b, double factor)
+{
+    return mm_vec3_add(a, mm_vec3_scale(b, factor));
+}
+
+static double distance(struct mm_vec3 a, struct mm_vec3 b)
+{
+    return mm_vec3_length(mm_vec3_sub(a, b));
+}
+
+static struct mm_vec3 unit_across(struct mm_vec3 vector, struct mm_vec3 direction)
+{
+    return mm_vec3_unit(add_scaled(vector, direction, -mm_vec3_dot(vector, direction)));
+}
+
+/* Turns a vector that is square to `from` by the smallest rotation that takes `from` to `to`. */
+static struct mm_vec3 carry(struct mm_vec3 vector, struct mm_vec3 from, struct mm_vec3 to)
+{
+    struct mm_vec3 sum = mm_vec3_add(from, to);
+    return add_scaled(vector, sum, -2 * mm_vec3_dot(vector, sum) / mm_vec3_dot(sum, sum));
+}
+
+/* The direction of the leg before (end 0) or after (end 1); at an open end, the leg's own. */
+static struct mm_vec3 direction_beyond(const struct course *course, uint32_t leg, int end)
+{
+    uint32_t last = course->count - 1;
+    if (leg != (end ? last : 0))
+        return course->legs[end ? leg + 1 : leg - 1].direction;
+    return course->legs[course->path->closed ? last - leg : leg].direction;
+}
+
+static bool is_crease(const struct course *course, uint32_t leg, int end)
+{
+    return mm_vec3_dot(course->legs[leg].direction, direction_beyond(course, leg, end)) <
+           CREASE_COSINE;
+}
+
+/* A point of the mitre that is `e` away from the leg's axis lies e . slope further along it. */
+static struct mm_vec3 mitre_slope(const struct course *course, uint32_t leg, int end)
+{
+    struct mm_vec3 direction = course->legs[leg].direction;
+    struct mm_vec3 sum = mm_vec3_add(direction, direction_beyond(course, leg, end));
+    return add_scaled(direction, sum, -2 / mm_vec3_dot(sum, sum));
+}
+
+static double twist_of(const struct course *course, uint32_t leg)
+{
+    return fabs(course->twist) * course->legs[leg].length / course->length;
+}
+
+static uint32_t bands_in(const struct course *course, uint32_t leg)
+{
+    return 1 + (uint32_t)(twist_of(course, leg) / MOST_TWIST_IN_A_BAND);
+}
+
+static bool blame(const struct leg *leg, struct mm_error *err)
+{
+    mm_error_within(err, "/path/%u", leg->given_as);
+    return false;
+}
+
+/* The legs. */
+
+static void find_starts(struct course *course)
+{
+    const struct mm_list *given = &course->path->points;
+    const double(*points)[3] = given->items;
+    for (size_t i = 0; i < given->count; i++)
+        for (int axis = 0; axis < 3; axis++)
+            course->extent = MM_MAX(course->extent, fabs(points[i][axis]));
+    double noise = course->extent * MM_REPEAT_DISTANCE;
+    struct leg *legs = course->legs;
+    uint32_t last = 0;
+    legs[0] = (struct leg){.start = mm_vec3_from(points[0])};
+    for (uint32_t i = 1; i < given->count; i++)
+        if (distance(mm_vec3_from(points[i]), legs[last].start) > noise)
+            legs[++last] = (struct leg){.start = mm_vec3_from(points[i]), .given_as = i};
+    if (course->path->closed) {
+        while (last && distance(legs[last].start, legs[0].start) <= noise)
+            last--;
+        legs[++last] = legs[0];
+    }
+    course->count = last;
+}
+
+static bool measure_legs(struct course *course, struct mm_error *err)
+{
+    if (course->count < (course->path->closed ? 3 : 1))
+        return mm_fail(err, MM_ERR_INVALID_VALUE, "/path", "%s",
+                       course->path->closed ? "a closed path needs at least three different points"
+                                            : "a path needs at least two different points");
+    for (struct leg *leg = course->legs; leg < course->legs + course->count; leg++) {
+        leg->length = distance(leg[1].start, leg->start);
+        if (!mm_check_precision(leg->length, MM_MAX(course->extent, course->path->radius), NULL,
+                                "the distance from this point to the next", err))
+            return blame(leg, err);
+        leg->direction = mm_vec3_unit(mm_vec3_sub(leg[1].start, leg->start));
+        leg->length_before = course->length;
+        course->length += leg->length;
+    }
+    return true;
+}
+
+static bool check_reversals(const struct course *course, struct mm_error *err)
+{
+    for (uint32_t i = 0; i < course->count; i++) {
+        const struct leg *leg = &course->legs[i];
+        struct mm_vec3 sum = mm_vec3_add(leg->direction, direction_beyond(course, i, 0));
+        if (mm_vec3_length(sum) > 0x1p-20)
+            continue;
+        mm_error_set(err, MM_ERR_INVALID_VALUE, NULL,
+                     "the path turns straight back at path[%u]; a tube needs room to turn",
+                     leg->given_as);
+        return blame(leg, err);
+    }
+    return true;
+}
+
+/* The texture's seam starts out of sight: underneath, or behind an upright leg. */
+static void find_frames(struct course *course)
+{
+    struct leg *first = course->legs, *last = first + course->count - 1;
+    bool upright = fabs(first->direction.y) > 0.9;
+    struct mm_vec3 hidden = {0, upright ? 0 : -1, upright ? -1 : 0};
+    first->normal = unit_across(hidden, first->direction);
+    for (struct leg *leg = first; leg < last; leg++)
+        leg[1].normal =
+            unit_across(carry(leg->normal, leg->direction, leg[1].direction), leg[1].direction);
+    if (!course->path->closed)
+        return;
+    struct mm_vec3 back = carry(last->normal, last->direction, first->direction);
+    double sine = mm_vec3_dot(first->direction, mm_vec3_cross(back, first->normal));
+    course->twist = mm_atan2(sine, mm_vec3_dot(back, first->normal)) * (180 / MM_PI);
+}
+
+/* Refuses a leg whose mitres meet on the inside of its bends. Widens *extent to hold them. */
+static bool check_room(const struct course *course, uint32_t number, double *extent,
+                       struct mm_error *err)
+{
+    const struct leg *leg = &course->legs[number];
+    struct mm_vec3 slopes[2] = {mitre_slope(course, number, 0), mitre_slope(course, number, 1)};
+    double at_start = mm_vec3_length(slopes[0]), at_end = mm_vec3_length(slopes[1]);
+    double steepest = MM_MAX(at_start, at_end), radius = course->path->radius;
+    double slide = twist_of(course, number) * (MM_PI / 180) * steepest;
+    double taken = distance(slopes[0], slopes[1]) + TWIST_MARGIN * slide;
+    double room = leg->length - radius * taken, stretch = sqrt(1 + steepest * steepest);
+    const struct leg *sharper = at_end > at_start ? leg + 1 : leg;
+    if (room <= leg->length * MM_REPEAT_DISTANCE) {
+        char most[MM_NUMBER_SIZE];
+        mm_print_float(most, mm_to_float(leg->length / taken));
+        mm_error_set(err, MM_ERR_INVALID_VALUE, NULL,
+                     "the bend at path[%u] is too tight for a radius of %s: the tube would fold "
+                     "between path[%u] and path[%u]; widen the bend, or use a radius under %s",
+                     sharper->given_as, mm_number_text(radius).text, leg->given_as, leg[1].given_as,
+                     most);
+        return blame(sharper, err);
+    }
+    double reach = course->extent + radius * stretch;
+    *extent = MM_MAX(*extent, reach);
+    return mm_check_precision(room / stretch / bands_in(course, number), reach, NULL,
+                              "the tube's shortest side next to this point", err) ||
+           blame(sharper, err);
+}
+
+/* The rings. */
+
+/* The ring that lies `share` of the way along a leg. */
+static struct mm_tube_ring ring_along(const struct course *course, uint32_t number, double share)
+{
+    const struct leg *leg = &course->legs[number];
+    double covered = (leg->length_before + leg->length * share) / course->length;
+    struct mm_angle twist = mm_angle_degrees(course->twist * covered);
+    struct mm_vec3 normal = add_scaled(mm_vec3_scale(leg->normal, twist.cos),
+                                       mm_vec3_cross(leg->direction, leg->normal), twist.sin);
+    struct mm_vec3 slope = add_scaled(mm_vec3_scale(mitre_slope(course, number, 0), 1 - share),
+                                      mitre_slope(course, number, 1), share);
+    struct mm_tube_ring ring = {
+        .center = add_scaled(mm_vec3_scale(leg->start, 1 - share), leg[1].start, share),
+        .normals = {normal, mm_vec3_cross(leg->direction, normal)},
+        .v = 1 - covered};
+    for (int i = 0; i < 2; i++)
+        ring.reach[i] = mm_vec3_scale(
+            add_scaled(ring.normals[i], leg->direction, mm_vec3_dot(ring.normals[i], slope)),
+            course->path->radius);
+    return ring;
+}
+
+/* At a gentle bend, the normals are halfway between those of the two legs. */
+static struct mm_tube_ring ring_at_end(const struct course *course, uint32_t leg, int end)
+{
+    struct mm_tube_ring ring = ring_along(course, leg, end);
+    if (is_crease(course, leg, end))
+        return ring;
+    struct mm_vec3 direction = course->legs[leg].direction;
+    struct mm_vec3 mean = mm_vec3_unit(mm_vec3_add(direction, direction_beyond(course, leg, end)));
+    for (int i = 0; i < 2; i++)
+        ring.normals[i] = carry(ring.normals[i], direction, mean);
+    return ring;
+}
+
+/* Rings that meet get the same bits, not just the same formula. */
+static void weld(struct mm_tube_ring *ring, const struct mm_tube_ring *twin, bool crease)
+{
+    ring->center = twin->center;
+    memcpy(ring->reach, twin->reach, sizeof ring->reach);
+    if (!crease)
+        memcpy(ring->normals, twin->normals, sizeof ring->normals);
+}
+
+static void write_rings(const struct course *course, struct mm_tube_rings *out)
+{
+    struct mm_tube_ring *ring = out->rings; /* the last one written */
+    uint32_t *band = out->bands;
+    *ring = ring_at_end(course, 0, 0);
+    for (uint32_t leg = 0; leg < course->count; leg++) {
+        if (leg && is_crease(course, leg, 0)) {
+            *++ring = ring_at_end(course, leg, 0);
+            weld(ring, ring - 1, true);
+        }
+        for (uint32_t i = 1, count = bands_in(course, leg); i <= count; i++) {
+            *band++ = (uint32_t)(ring - out->rings);
+            *++ring = i < count ? ring_along(course, leg, (double)i / count)
+                                : ring_at_end(course, leg, 1);
+        }
+    }
+    if (course->path->closed)
+        weld(ring, out->rings, is_crease(course, 0, 0));
+}
+
+bool mm_path_rings(const struct mm_path *path, struct mm_tube_rings *out, struct mm_memory *memory,
+                   struct mm_error *err)
+{
+    struct course course = {.path = path};
+    course.legs = mm_alloc(memory, path->points.count + 1, sizeof *course.legs, err);
+    if (!course.legs)
+        return false;
+    find_starts(&course);
+    if (!measure_legs(&course, err) || !check_reversals(&course, err))
+        return false;
+    find_frames(&course);
+    *out = (struct mm_tube_rings){0};
+    for (uint32_t leg = 0; leg < course.count; leg++) {
+        if (!check_room(&course, leg, &out->extent, err))
+            return false;
+        out->band_count += bands_in(&course, leg);
+        out->ring_count += bands_in(&course, leg) + (!leg || is_crease(&course, leg, 0));
+    }
+    if (!(out->rings = mm_alloc(memory, out->ring_count, sizeof *out->rings, err)) ||
+        !(out->bands = mm_alloc(memory, out->band_count, sizeof *out->bands, err)))
+        return false;
+    write_rings(&course, out);
+    mm_free(memory, course.legs);
+    return true;
+}

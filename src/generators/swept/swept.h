@@ -1,0 +1,42 @@
+/* What the generators that follow a user's points have in common. */
+#ifndef MM_GENERATORS_SWEPT_H
+#define MM_GENERATORS_SWEPT_H
+
+#include "geometry/source.h"
+#include "geometry/vec3.h"
+
+/* Points closer than this share of the shape's extent are one point, repeated: a circle drawn with
+ * sines and cosines ends about 1e-16 from where it began. */
+#define MM_REPEAT_DISTANCE 0x1p-40
+
+enum { MM_MAX_SWEPT_POINTS = 1000000 };
+
+/* Its tangent's w is 1: seen from outside with u to the right, v runs down. */
+struct mm_swept_vertex {
+    struct mm_vec3 position, normal, tangent;
+    double u, v;
+};
+
+static inline void mm_swept_store_vector(float (*out)[MM_BLOCK_ROOM], uint32_t at,
+                                         struct mm_vec3 vector)
+{
+    out[0][at] = mm_to_float(vector.x);
+    out[1][at] = mm_to_float(vector.y);
+    out[2][at] = mm_to_float(vector.z);
+}
+
+static inline void mm_swept_store(struct mm_block *out, uint32_t at, unsigned wanted,
+                                  struct mm_swept_vertex vertex)
+{
+    if (wanted & MM_WANT(MM_POSITION))
+        mm_swept_store_vector(out->position, at, vertex.position);
+    if (wanted & MM_WANT(MM_NORMAL))
+        mm_swept_store_vector(out->normal, at, vertex.normal);
+    if (wanted & MM_WANT(MM_TANGENT))
+        mm_swept_store_vector(out->tangent, at, vertex.tangent);
+    out->tangent[3][at] = 1;
+    out->uv[0][at] = mm_to_float(vertex.u);
+    out->uv[1][at] = mm_to_float(vertex.v);
+}
+
+#endif
