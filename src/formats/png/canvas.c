@@ -14,7 +14,8 @@ enum {
     SAMPLE_INSET = MM_SUBPIXELS / 16,
     PIXELS = MM_TILE * MM_TILE,
     LAYERS = 8, /* the last holds only opaque parts */
-    PIXEL_ITEMS = 25,
+    USUAL_LAYERS = 3,
+    PIXEL_ITEMS = 20,
 };
 
 /* Subpixels from the pixel's centre. No two share a row or a column. */
@@ -22,7 +23,8 @@ static const int32_t sample_x[SAMPLES] = {-112, -80, -48, -16, 16, 48, 80, 112};
 static const int32_t sample_y[SAMPLES] = {-16, 80, -80, 48, -48, 112, 16, -112};
 static const unsigned sample_bit[SAMPLES] = {1, 2, 4, 8, 16, 32, 64, 128};
 
-#define LAYER_GAP 1e-5F /* surfaces closer than this are one layer, whatever their rounding */
+/* Translucent surfaces closer than this are one layer, and an opaque one as close is behind it. */
+#define LAYER_GAP 1e-5F
 #define OPAQUE_BELOW (1.0F / 512)
 
 struct pixel {
@@ -164,13 +166,14 @@ static unsigned test_depth(const struct triangle *restrict triangle, const int64
                            unsigned covered, struct pixel *restrict pixel)
 {
     float centre = mm_raster_nearness(&triangle->raster, edges);
+    float gap = mm_is_translucent(triangle->material) ? LAYER_GAP : -LAYER_GAP;
     unsigned won = 0;
     for (unsigned s = 0; s < SAMPLES; s++) {
         float nearness = centre + triangle->slope_x * (float)sample_x[s] +
                          triangle->slope_y * (float)sample_y[s];
         /* Without branches, so that the compiler can take several samples at once. */
         bool wins = ((covered & sample_bit[s]) != 0) & (nearness > pixel->nearness[s]) &
-                    (nearness < pixel->limit[s]);
+                    (nearness + gap < pixel->limit[s]);
         pixel->nearness[s] = wins ? nearness : pixel->nearness[s];
         won |= -(unsigned)wins & sample_bit[s];
     }
@@ -215,13 +218,26 @@ static void paint_pixel(struct tile *tile, struct triangle *triangle, int32_t x,
     tile->layer_drawn = true;
 }
 
+/* Most triangles far smaller than a pixel fall between the samples, and end here. */
+static bool holds_a_sample(struct mm_rect bounds)
+{
+    int32_t width = bounds.max[0] - bounds.min[0], height = bounds.max[1] - bounds.min[1], held = 0;
+    for (unsigned s = 0; s < SAMPLES; s++) {
+        int32_t x = (sample_x[s] + MM_SUBPIXELS / 2 - bounds.min[0]) & (MM_SUBPIXELS - 1);
+        int32_t y = (sample_y[s] + MM_SUBPIXELS / 2 - bounds.min[1]) & (MM_SUBPIXELS - 1);
+        held |= (x <= width) & (y <= height);
+    }
+    return held;
+}
+
 static void paint(void *state, const struct mm_corner *const corners[3],
                   const struct mm_material *material)
 {
     struct tile *tile = state;
     struct triangle triangle;
     struct mm_raster *raster = &triangle.raster;
-    if (!mm_raster_init(raster, corners, tile->rect, SAMPLE_INSET))
+    if (!holds_a_sample(mm_corner_bounds(corners)) ||
+        !mm_raster_init(raster, corners, tile->rect, SAMPLE_INSET))
         return;
     if (!tile->started)
         start_tile(tile);
@@ -249,7 +265,7 @@ static bool blend(struct pixel *pixel, unsigned samples, const float color[4])
         weight += pixel->through[s];
         pixel->through[s] *= 1 - color[3];
         if (pixel->through[s] >= OPAQUE_BELOW) {
-            pixel->limit[s] = pixel->nearness[s] - LAYER_GAP;
+            pixel->limit[s] = pixel->nearness[s];
             pixel->nearness[s] = MM_FARTHEST;
             open = true;
         } else {
@@ -336,6 +352,11 @@ static bool draw_tile(struct mm_work *work, void *state, size_t index, struct mm
 
 bool mm_canvas_draw(struct mm_canvas *canvas, struct mm_work *work, struct mm_error *err)
 {
-    return mm_scene_add_tiles(canvas->scene, &canvas->frame, draw_tile, canvas, PIXEL_ITEMS, work,
-                              err);
+    const struct mm_source *source = canvas->scene->source;
+    struct mm_tile_cost cost = {.pixel_items = PIXEL_ITEMS, .passes = 1};
+    for (uint32_t i = 0; i < source->part_count; i++) {
+        if (mm_is_translucent(source->parts[i].material))
+            cost.passes = USUAL_LAYERS;
+    }
+    return mm_scene_add_tiles(canvas->scene, &canvas->frame, draw_tile, canvas, cost, work, err);
 }

@@ -46,7 +46,8 @@ bool mm_depth_map_draw(struct mm_depth_map *map, const struct mm_scene *scene,
 {
     uint64_t texels = (uint64_t)frame.size[0] * (uint64_t)frame.size[1];
     *map = (struct mm_depth_map){scene, frame, mm_alloc(&work->memory, texels, sizeof(float), err)};
-    return map->nearness && mm_scene_add_tiles(scene, &frame, draw_tile, map, 1, work, err);
+    struct mm_tile_cost cost = {.pixel_items = 1, .passes = 1};
+    return map->nearness && mm_scene_add_tiles(scene, &frame, draw_tile, map, cost, work, err);
 }
 
 /* Four texels that sum to 1, and change smoothly as the point moves by `t` of a texel. */

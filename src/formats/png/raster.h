@@ -15,19 +15,24 @@ struct mm_raster {
     float nearness[3]; /* the corners', times per_area */
 };
 
+/* In subpixels. */
+static inline struct mm_rect mm_corner_bounds(const struct mm_corner *const c[3])
+{
+    return (struct mm_rect){
+        {MM_MIN(c[0]->x, MM_MIN(c[1]->x, c[2]->x)), MM_MIN(c[0]->y, MM_MIN(c[1]->y, c[2]->y))},
+        {MM_MAX(c[0]->x, MM_MAX(c[1]->x, c[2]->x)), MM_MAX(c[0]->y, MM_MAX(c[1]->y, c[2]->y))}};
+}
+
 /* False if the triangle covers nothing in the tile. Only points at least `inset` subpixels from
  * their pixel's sides will be asked about. */
 static inline bool mm_raster_init(struct mm_raster *raster, const struct mm_corner *const c[3],
                                   struct mm_rect tile, int32_t inset)
 {
-    int32_t min[2] = {MM_MIN(c[0]->x, MM_MIN(c[1]->x, c[2]->x)),
-                      MM_MIN(c[0]->y, MM_MIN(c[1]->y, c[2]->y))};
-    int32_t max[2] = {MM_MAX(c[0]->x, MM_MAX(c[1]->x, c[2]->x)),
-                      MM_MAX(c[0]->y, MM_MAX(c[1]->y, c[2]->y))};
+    struct mm_rect bounds = mm_corner_bounds(c);
     MM_UNROLL
     for (unsigned axis = 0; axis < 2; axis++) {
-        int32_t first = (min[axis] + inset - 1) / MM_SUBPIXELS;
-        int32_t last = (max[axis] - inset + MM_SUBPIXELS) / MM_SUBPIXELS - 1;
+        int32_t first = (bounds.min[axis] + inset - 1) / MM_SUBPIXELS;
+        int32_t last = (bounds.max[axis] - inset + MM_SUBPIXELS) / MM_SUBPIXELS - 1;
         raster->box.min[axis] = MM_MAX(first, tile.min[axis]);
         raster->box.max[axis] = MM_MIN(last, tile.max[axis]);
         if (raster->box.min[axis] > raster->box.max[axis])

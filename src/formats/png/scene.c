@@ -108,7 +108,9 @@ static const struct mm_extent no_extent = {{{INFINITY, INFINITY}, {INFINITY, INF
 
 static inline void include(struct mm_extent *extent, const struct mm_extent *other)
 {
+    MM_UNROLL
     for (unsigned v = 0; v < MM_VIEWER_COUNT; v++) {
+        MM_UNROLL
         for (unsigned axis = 0; axis < 2; axis++) {
             extent->min[v][axis] = MM_MIN(extent->min[v][axis], other->min[v][axis]);
             extent->max[v][axis] = MM_MAX(extent->max[v][axis], other->max[v][axis]);
@@ -210,21 +212,24 @@ static bool touches(const struct mm_frame *frame, const struct mm_extent *extent
            rect.max[1] >= tile.min[1];
 }
 
-/* Each run marks the corners of its rectangle of tiles, and running sums then count the runs on
+/* Each run marks the corners of its rectangle of tiles, and running sums then total the work on
  * every tile. `counts` starts as zeros, with a border of one tile before and two after. */
-static int32_t most_runs_on_a_tile(const struct mm_scene *scene, const struct mm_frame *frame,
-                                   int32_t *counts, int32_t columns, int32_t rows)
+static int64_t busiest_tile_items(const struct mm_scene *scene, const struct mm_frame *frame,
+                                  int64_t *counts, int32_t columns, int32_t rows)
 {
     for (uint32_t run = 0; run < scene->run_count; run++) {
         struct mm_rect rect = pixels_of(frame, &scene->runs[run]);
         int32_t left = rect.min[0] / MM_TILE + 1, right = rect.max[0] / MM_TILE + 2;
         int32_t top = rect.min[1] / MM_TILE + 1, bottom = rect.max[1] / MM_TILE + 2;
-        counts[top * columns + left]++;
-        counts[top * columns + right]--;
-        counts[bottom * columns + left]--;
-        counts[bottom * columns + right]++;
+        /* A run that spans many rows has long triangles, which are walked row by row. */
+        int32_t rows_walked = MM_MIN((rect.max[1] - rect.min[1]) / 4, MM_TILE);
+        int32_t items = RUN * (TRIANGLE_ITEMS + rows_walked);
+        counts[top * columns + left] += items;
+        counts[top * columns + right] -= items;
+        counts[bottom * columns + left] -= items;
+        counts[bottom * columns + right] += items;
     }
-    int32_t most = 0;
+    int64_t most = 0;
     for (int32_t y = 1; y < rows; y++) {
         for (int32_t at = y * columns + 1; at < (y + 1) * columns; at++) {
             counts[at] += counts[at - 1] + counts[at - columns] - counts[at - columns - 1];
@@ -235,18 +240,18 @@ static int32_t most_runs_on_a_tile(const struct mm_scene *scene, const struct mm
 }
 
 bool mm_scene_add_tiles(const struct mm_scene *scene, const struct mm_frame *frame, mm_task *run,
-                        void *state, uint64_t pixel_items, struct mm_work *work,
+                        void *state, struct mm_tile_cost cost, struct mm_work *work,
                         struct mm_error *err)
 {
     size_t columns = tiles_along(frame, 0), rows = tiles_along(frame, 1);
-    int32_t *counts = mm_zalloc(&work->memory, (columns + 3) * (rows + 3), sizeof *counts, err);
+    int64_t *counts = mm_zalloc(&work->memory, (columns + 3) * (rows + 3), sizeof *counts, err);
     if (!counts)
         return false;
-    int32_t runs =
-        most_runs_on_a_tile(scene, frame, counts, (int32_t)columns + 3, (int32_t)rows + 3);
+    int64_t busiest =
+        busiest_tile_items(scene, frame, counts, (int32_t)columns + 3, (int32_t)rows + 3);
     mm_free(&work->memory, counts);
-    uint64_t items = (uint64_t)runs * RUN * TRIANGLE_ITEMS + scene->group_count +
-                     pixel_items * MM_TILE * MM_TILE;
+    uint64_t items = cost.passes * ((uint64_t)busiest + scene->group_count +
+                                    cost.pixel_items * MM_TILE * MM_TILE);
     return mm_work_add(work, run, state, columns * rows, items, err);
 }
 
@@ -287,11 +292,12 @@ bool mm_scene_paint(const struct mm_scene *scene, const struct mm_frame *frame, 
     for (uint32_t group = 0; group < scene->group_count; group++) {
         if (!touches(frame, &scene->groups[group], tile))
             continue;
-        if (!mm_work_wanted(work, err))
-            return false;
         for (uint32_t run = group * GROUP; run < group_end(scene, group); run++) {
-            if (touches(frame, &scene->runs[run], tile))
-                paint_run(reader, run, painter);
+            if (!touches(frame, &scene->runs[run], tile))
+                continue;
+            if (!mm_work_wanted(work, err))
+                return false;
+            paint_run(reader, run, painter);
         }
     }
     mm_free(&work->memory, reader);

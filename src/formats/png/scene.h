@@ -29,9 +29,14 @@ struct mm_rect {
 
 struct mm_rect mm_frame_tile(const struct mm_frame *frame, size_t index);
 
+struct mm_tile_cost {
+    uint32_t pixel_items; /* in one pass */
+    uint32_t passes;
+};
+
 /* Adds a stage with a task for each of the frame's tiles, priced as the busiest of them. */
 bool mm_scene_add_tiles(const struct mm_scene *scene, const struct mm_frame *frame, mm_task *run,
-                        void *state, uint64_t pixel_items, struct mm_work *work,
+                        void *state, struct mm_tile_cost cost, struct mm_work *work,
                         struct mm_error *err);
 
 struct mm_corner {

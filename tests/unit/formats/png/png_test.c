@@ -235,6 +235,17 @@ TEST(water_blends_over_what_is_behind_it_in_any_order)
     model_free(models + 1);
 }
 
+TEST(water_level_with_the_ground_leaves_no_hole)
+{
+    struct model model = {0};
+    model_part(&model, &water);
+    model_square(&model, 1, 0);
+    model_part(&model, &red);
+    model_square(&model, 1, 0);
+    ck_assert_double_eq(outline_of(picture_of(&model, FRONT)).area, 90 * 90);
+    model_free(&model);
+}
+
 TEST(layers_of_water_add_up_and_never_hide_the_ground)
 {
     struct model model = {0};
