@@ -5,6 +5,12 @@
     X(square_grid)    \
     X(plane)          \
     X(box)            \
+    X(uv_sphere)      \
+    X(cylinder)       \
+    X(cone)           \
+    X(capsule)        \
+    X(torus)          \
+    X(disc)           \
     X(quads)
 
 #define DECLARE(name) extern const struct mm_generator mm_##name##_generator;

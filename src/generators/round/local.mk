@@ -4,6 +4,8 @@ core_sources += \
 	%D%/cylinder.c \
 	%D%/disc.c \
 	%D%/fill.c \
+	%D%/lathe.c \
+	%D%/outline.c %D%/outline.h \
 	%D%/profile.c \
 	%D%/revolution.c %D%/revolution.h \
 	%D%/tables.h \
