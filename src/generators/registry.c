@@ -3,14 +3,24 @@
 /* In the catalogue's order. Each is defined in its own file, as mm_NAME_generator. */
 #define GENERATORS(X) \
     X(square_grid)    \
+    X(triangle_grid)  \
+    X(hexagon_grid)   \
     X(plane)          \
     X(box)            \
+    X(rounded_box)    \
     X(uv_sphere)      \
+    X(icosphere)      \
+    X(cube_sphere)    \
+    X(octasphere)     \
+    X(polyhedron)     \
     X(cylinder)       \
     X(cone)           \
     X(capsule)        \
     X(torus)          \
     X(disc)           \
+    X(lathe)          \
+    X(extrude)        \
+    X(tube)           \
     X(quads)
 
 #define DECLARE(name) extern const struct mm_generator mm_##name##_generator;
