@@ -1,0 +1,1 @@
+unit_sources += %D%/lathe_test.c %D%/round_test.c
