@@ -1,25 +1,18 @@
 #include "generators/faceted/geodesic.h"
 
-#include "base/trig.h"
 #include "base/wide.h"
 
-/* The angle of (x, y) in turns, for x >= 0, to about 4e-8. Symmetry brings it within a sixteenth of
- * a turn of zero, where seven terms of Gregory's series are enough. */
-static inline mm_wfloat turns_of(mm_wfloat y, mm_wfloat x)
+/* The arctangent of t in -1..1, in turns, to about 2e-8: its Chebyshev series, whose terms are
+ * (-1)^k 2 (sqrt 2 - 1)^n / n T_n(t) for n = 2k + 1, up to n = 15 and gathered by powers of t. */
+static inline mm_wfloat turns_of(mm_wfloat t)
 {
-    mm_wuint sign = (mm_wuint)y & 0x80000000U;
-    mm_wfloat height = (mm_wfloat)((mm_wuint)y ^ sign);
-    mm_wfloat low = mm_wmin(height, x), high = mm_wmax(height, x);
-    mm_wint diagonal = low > high * 0.41421356F;
-    mm_wfloat t = (low - (mm_wfloat)(diagonal & (mm_wint)high)) /
-                  (high + (mm_wfloat)(diagonal & (mm_wint)low));
+    static const float c[] = {0.159154824F,  -0.0530456073F,  0.0317403995F,  -0.0221098703F,
+                              0.0152815108F, -0.00881427097F, 0.00342330413F, -0.000630294515F};
     /* In pairs of terms, so that few operations wait for each other. */
     mm_wfloat t2 = t * t, t4 = t2 * t2;
-    mm_wfloat early = (1 - t2 * (1.0F / 3)) + t4 * (1.0F / 5 - t2 * (1.0F / 7));
-    mm_wfloat late = (1.0F / 9 - t2 * (1.0F / 11)) + t4 * (1.0F / 13);
-    mm_wfloat turns = (early + t4 * t4 * late) * (t * (float)(0.5 / MM_PI)) +
-                      (mm_wfloat)(diagonal & (mm_wint)mm_wsplat(0.125F));
-    return (mm_wfloat)((mm_wuint)mm_wselect(height > x, 0.25F - turns, turns) ^ sign);
+    mm_wfloat early = (c[0] + c[1] * t2) + t4 * (c[2] + c[3] * t2);
+    mm_wfloat late = (c[4] + c[5] * t2) + t4 * (c[6] + c[7] * t2);
+    return t * (early + t4 * t4 * late);
 }
 
 /* Leaves the unit directions where the normals go: every other attribute follows from them. */
@@ -50,6 +43,7 @@ static inline void write_directions(const struct mm_geodesic_run *run, size_t co
     }
 }
 
+/* Longitude from the face's middle, and half the latitude, are both within an eighth of a turn. */
 static inline void write_uvs(const struct mm_geodesic_run *run, struct mm_block *out, size_t at,
                              size_t end)
 {
@@ -57,13 +51,14 @@ static inline void write_uvs(const struct mm_geodesic_run *run, struct mm_block 
     const float middle_u = run->middle_u;
     for (size_t i = at; i < end; i += MM_LANES) {
         mm_wfloat x = mm_wload(out->normal[0] + i), z = mm_wload(out->normal[2] + i);
-        mm_wfloat east = turns_of(x * middle_z - z * middle_x, x * middle_x + z * middle_z);
+        mm_wfloat east = turns_of((x * middle_z - z * middle_x) / (x * middle_x + z * middle_z));
         mm_wstore(out->uv[0] + i, middle_u + east);
     }
     for (size_t i = at; i < end; i += MM_LANES) {
         mm_wfloat x = mm_wload(out->normal[0] + i), z = mm_wload(out->normal[2] + i);
-        mm_wfloat north = turns_of(mm_wload(out->normal[1] + i), mm_wsqrt(x * x + z * z));
-        mm_wstore(out->uv[1] + i, 0.5F - 2 * north);
+        mm_wfloat half_north =
+            turns_of(mm_wload(out->normal[1] + i) / (1 + mm_wsqrt(x * x + z * z)));
+        mm_wstore(out->uv[1] + i, 0.5F - 4 * half_north);
     }
 }
 
