@@ -9,7 +9,7 @@ enum {
     GROUP = 128, /* runs */
     LINE = 16,   /* vertices */
     LINES = 127,
-    TRIANGLE_ITEMS = 4,
+    TRIANGLE_ITEMS = 5,
 };
 
 /* A direct-mapped cache of transformed vertices. Each corner also has a spare line, for when its

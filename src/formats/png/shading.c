@@ -1,5 +1,7 @@
 #include "formats/png/shading.h"
 
+#include "formats/colors.h"
+
 enum { LEAST_SHADOW_MAP = 256, MOST_SHADOW_MAP = 3072, MOST_OCCLUSION_MAP = 1024 };
 
 static const float key_color[3] = {1.06F, 0.93F, 0.72F};
@@ -11,22 +13,11 @@ static const struct mm_float3 fill_direction = {0.8F, 0, 0.6F};
 #define BACK_FACE 0.35F /* of a front face's light */
 #define SHOULDER 0.6F   /* light above this is compressed, so that highlights do not clip */
 
-/* IEC 61966-2-1. The power 2.4 is a square times its fifth root, found by Newton's method. */
-static double from_srgb(double value)
-{
-    if (value <= 0.04045)
-        return value / 12.92;
-    double base = (value + 0.055) / 1.055, square = base * base, root = 1;
-    for (unsigned i = 0; i < 12; i++)
-        root = (4 * root + square / (root * root * root * root)) / 5;
-    return square * root;
-}
-
 static void fill_srgb(uint8_t table[MM_SRGB_STEPS + 1])
 {
     unsigned step = 0;
     for (unsigned byte = 0; byte < 256; byte++) {
-        double end = sqrt(from_srgb((byte + 0.5) / 255)) * MM_SRGB_STEPS;
+        double end = sqrt(mm_from_srgb((byte + 0.5) / 255)) * MM_SRGB_STEPS;
         for (; step <= MM_SRGB_STEPS && step < end; step++)
             table[step] = (uint8_t)byte;
     }

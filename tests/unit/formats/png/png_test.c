@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
+#include <xxhash.h>
 
 #define FRONT "image_size=100&view=0,0"
 #define V(x, y, z) ((struct mm_vec3){x, y, z})
@@ -321,6 +321,16 @@ TEST(threads_give_the_same_bytes)
     ck_assert_mem_eq(alone.file, shared.file, alone.file_size);
     picture_free(&alone);
     picture_free(&shared);
+    model_free(&model);
+}
+
+/* The pixels, since the file's bytes are also zlib's. A change here needs a new OUTPUT_REVISION. */
+TEST(every_machine_draws_the_same_pixels)
+{
+    struct model model = busy_model();
+    struct picture picture = picture_of(&model, "image_size=200,150&wireframe=true");
+    ck_assert_uint_eq(XXH32(picture.pixels, sizeof *picture.pixels * 200 * 150, 0), 2901252585U);
+    picture_free(&picture);
     model_free(&model);
 }
 
