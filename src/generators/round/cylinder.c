@@ -58,7 +58,7 @@ static const char *const cylinder_examples[] = {
 
 static const char *const cone_examples[] = {
     "{\"generator\": \"cone\", \"resolution\": 48}",
-    "{\"generator\": \"cone\", \"resolution\": [32, 3], \"height\": 1, \"sweep\": 270}",
+    "{\"generator\": \"cone\", \"resolution\": [32, 3], \"height\": 1, \"sweep\": 180}",
     NULL,
 };
 

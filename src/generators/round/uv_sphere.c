@@ -29,7 +29,7 @@ static const struct mm_param params[] = {
 static const char *const examples[] = {
     "{\"generator\": \"uv_sphere\", \"resolution\": 12}",
     "{\"generator\": \"uv_sphere\", \"resolution\": [48, 24], \"radius\": [1.5, 0.75, 1]}",
-    "{\"generator\": \"uv_sphere\", \"sweep\": 270, \"latitudes\": [-30, 90]}",
+    "{\"generator\": \"uv_sphere\", \"sweep\": 180, \"latitudes\": [-30, 90]}",
     NULL,
 };
 
