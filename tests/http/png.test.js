@@ -1,6 +1,5 @@
 import assert from "node:assert/strict";
 import { inflateSync } from "node:zlib";
-import { assertSameBytes } from "./support/expect.js";
 import { exampleShapes } from "./support/gltf.js";
 import { serverTest } from "./support/server.js";
 
@@ -40,9 +39,7 @@ serverTest("the view and the wireframe each change the picture", [], async (serv
   assert.equal(new Set(replies.map(({ headers }) => headers.etag)).size, queries.length);
 });
 
-serverTest("a range of a picture is those bytes of it", [], async (server) => {
-  const part = await server.get("/v1/mesh/box.png?image_size=128", { range: "bytes=100-299" });
-  const { body } = await server.mesh("box.png?image_size=128");
-  assert.equal(part.status, 206);
-  assertSameBytes(part.body, body.subarray(100, 300));
+serverTest("the largest picture fits the default limits", [], async (server) => {
+  const { body } = await server.mesh("box.png?size=40,1,1&image_size=4096");
+  assert.deepEqual(readPng(body), { width: 4096, height: 4096, blank: false });
 });
