@@ -12,7 +12,11 @@
 #include <string.h>
 
 /* Bends of over 40 degrees are creases: an octagon has corners, and a ring of ten legs is round. */
-#define CREASE_COSINE 0.765
+#define CREASE_BEND 0.364
+
+/* A gentle bend leans its tangents along the legs. Where that, times the bend at a leg's other end,
+ * passes this, they could point against the steep mitre's edges: so it is a crease too. */
+#define CREASE_BEND_PRODUCT 0.3
 
 /* In degrees. A leg that must twist more is cut into several bands, to keep its radius. */
 #define MOST_TWIST_IN_A_BAND 5.0
@@ -24,12 +28,13 @@
 struct leg {
     struct mm_vec3 start, direction, normal;
     double length, length_before;
+    double bend;       /* at its start: the tangent of half the angle turned */
     uint32_t given_as; /* the start's number in the user's path */
 };
 
 struct course {
     const struct mm_path *path;
-    struct leg *legs; /* with one more, that has only a start */
+    struct leg *legs; /* with one more, that has only a start and a bend */
     uint32_t count;
     double length, extent;
     double twist; /* in degrees, over the whole length */
@@ -68,8 +73,10 @@ static struct mm_vec3 direction_beyond(const struct course *course, uint32_t leg
 
 static bool is_crease(const struct course *course, uint32_t leg, int end)
 {
-    return mm_vec3_dot(course->legs[leg].direction, direction_beyond(course, leg, end)) <
-           CREASE_COSINE;
+    uint32_t count = course->count, joint = leg + (uint32_t)end < count ? leg + (uint32_t)end : 0;
+    const struct leg *legs = course->legs;
+    double bend = legs[joint].bend, before = legs[(joint ? joint : count) - 1].bend;
+    return bend > CREASE_BEND || bend * MM_MAX(before, legs[joint + 1].bend) > CREASE_BEND_PRODUCT;
 }
 
 /* A point of the mitre that is `e` away from the leg's axis lies e . slope further along it. */
@@ -138,18 +145,21 @@ static bool measure_legs(struct course *course, struct mm_error *err)
     return true;
 }
 
-static bool check_reversals(const struct course *course, struct mm_error *err)
+static bool measure_bends(struct course *course, struct mm_error *err)
 {
     for (uint32_t i = 0; i < course->count; i++) {
-        const struct leg *leg = &course->legs[i];
-        struct mm_vec3 sum = mm_vec3_add(leg->direction, direction_beyond(course, i, 0));
-        if (mm_vec3_length(sum) > 0x1p-20)
-            continue;
-        mm_error_set(err, MM_ERR_INVALID_VALUE, NULL,
-                     "the path turns straight back at path[%u]; a tube needs room to turn",
-                     leg->given_as);
-        return blame(leg, err);
+        struct leg *leg = &course->legs[i];
+        struct mm_vec3 before = direction_beyond(course, i, 0);
+        double onward = mm_vec3_length(mm_vec3_add(leg->direction, before));
+        if (onward < 0x1p-20) {
+            mm_error_set(err, MM_ERR_INVALID_VALUE, NULL,
+                         "the path turns straight back at path[%u]; a tube needs room to turn",
+                         leg->given_as);
+            return blame(leg, err);
+        }
+        leg->bend = distance(leg->direction, before) / onward;
     }
+    course->legs[course->count].bend = course->legs[0].bend;
     return true;
 }
 
@@ -175,13 +185,12 @@ static bool check_room(const struct course *course, uint32_t number, double *ext
                        struct mm_error *err)
 {
     const struct leg *leg = &course->legs[number];
-    struct mm_vec3 slopes[2] = {mitre_slope(course, number, 0), mitre_slope(course, number, 1)};
-    double at_start = mm_vec3_length(slopes[0]), at_end = mm_vec3_length(slopes[1]);
-    double steepest = MM_MAX(at_start, at_end), radius = course->path->radius;
+    const struct leg *sharper = leg[1].bend > leg->bend ? leg + 1 : leg;
+    double steepest = sharper->bend, radius = course->path->radius;
     double slide = twist_of(course, number) * (MM_PI / 180) * steepest;
-    double taken = distance(slopes[0], slopes[1]) + TWIST_MARGIN * slide;
+    double taken = distance(mitre_slope(course, number, 0), mitre_slope(course, number, 1)) +
+                   TWIST_MARGIN * slide;
     double room = leg->length - radius * taken, stretch = sqrt(1 + steepest * steepest);
-    const struct leg *sharper = at_end > at_start ? leg + 1 : leg;
     if (room <= leg->length * MM_REPEAT_DISTANCE) {
         char most[MM_NUMBER_SIZE];
         mm_print_float(most, mm_to_float(leg->length / taken));
@@ -272,7 +281,7 @@ bool mm_path_rings(const struct mm_path *path, struct mm_tube_rings *out, struct
     if (!course.legs)
         return false;
     find_starts(&course);
-    if (!measure_legs(&course, err) || !check_reversals(&course, err))
+    if (!measure_legs(&course, err) || !measure_bends(&course, err))
         return false;
     find_frames(&course);
     *out = (struct mm_tube_rings){0};

@@ -28,7 +28,7 @@ static const struct mm_param params[] = {
     {MM_LIST(struct options, path, &point_item), .flags = MM_REQUIRED, .min = 2,
      .max = MM_MAX_SWEPT_POINTS,
      .help = "The [x, y, z] points that the tube's middle joins with straight lines; they may "
-             "repeat. Bends of up to 40 degrees are shaded smoothly, and sharper ones as creases."},
+             "repeat. Gentle bends are shaded smoothly, and those over 40 degrees as creases."},
     {MM_REAL(struct options, radius), MM_LENGTH, .preset = {0.1}, .usual = {0.01, 1},
      .help = "From the path to the surface. A bend too tight for it is an error."},
     {MM_BOOL(struct options, closed),
@@ -59,7 +59,7 @@ static const char *const examples[] = {
     "{\"generator\": \"tube\", \"path\": [[0,0,0], [0,1,0], [1,1,0], [1,1,1], [2,1,1], [2,0,1]], "
     "\"radius\": 0.15}",
     "{\"generator\": \"tube\", \"path\": [[-1,-1,0], [1,-1,0], [1,1,0], [-1,1,0]], \"radius\": "
-    "0.2, \"closed\": true, \"resolution\": 4}",
+    "0.2, \"closed\": true, \"resolution\": 32}",
     NULL,
 };
 

@@ -84,9 +84,10 @@ struct triangle {
     struct mm_vec3 facing; /* of unit length */
 };
 
-/* Finds dP/du and dP/dv. False if the uvs have no more area than rounding could give them. */
+/* Finds dP/du and dP/dv, and the sine of the angle by which rounding v could have turned dP/du: in
+ * a sliver, a large one. False if the uvs have no more area than rounding could give them. */
 static bool find_derivatives(const struct triangle *triangle, struct mm_vec3 *along_u,
-                             struct mm_vec3 *along_v)
+                             struct mm_vec3 *along_v, double *doubt)
 {
     const struct vertex *start = triangle->corners[0];
     struct mm_vec3 edges[2];
@@ -107,6 +108,8 @@ static bool find_derivatives(const struct triangle *triangle, struct mm_vec3 *al
         mm_vec3_sub(mm_vec3_scale(edges[0], dv[1] / area), mm_vec3_scale(edges[1], dv[0] / area));
     *along_v =
         mm_vec3_sub(mm_vec3_scale(edges[1], du[0] / area), mm_vec3_scale(edges[0], du[1] / area));
+    *doubt = (mm_vec3_length(edges[0]) + mm_vec3_length(edges[1])) *
+             (fabsf(start->uv[1]) + v_span) * 0x1p-23 / (fabs(area) * mm_vec3_length(*along_u));
     return true;
 }
 
@@ -122,10 +125,12 @@ static bool is_flat_shaded(const struct triangle *triangle)
 static bool check_tangents(const struct inspection *in, const struct triangle *triangle)
 {
     struct mm_vec3 along_u, along_v;
-    if (!find_derivatives(triangle, &along_u, &along_v))
+    double doubt;
+    if (!find_derivatives(triangle, &along_u, &along_v, &doubt))
         return true;
     /* A curved surface's tangents only lean the same way as its facets'. */
-    double least_cosine = is_flat_shaded(triangle) ? 0.995 : 0;
+    double least_cosine =
+        is_flat_shaded(triangle) && doubt < 1 ? fmin(0.995, sqrt(1 - doubt * doubt)) : 0;
     for (int corner = 0; corner < 3; corner++) {
         const struct vertex *vertex = triangle->corners[corner];
         struct mm_vec3 tangent = vec3_of(vertex->tangent);

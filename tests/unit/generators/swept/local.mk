@@ -1,2 +1,3 @@
 unit_sources += \
+	%D%/swept_test.c \
 	%D%/triangulate_test.c
