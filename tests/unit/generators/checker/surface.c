@@ -131,12 +131,14 @@ static bool check_tangents(const struct inspection *in, const struct triangle *t
     /* A curved surface's tangents only lean the same way as its facets'. */
     double least_cosine =
         is_flat_shaded(triangle) && doubt < 1 ? fmin(0.995, sqrt(1 - doubt * doubt)) : 0;
+    /* The facet's own handedness: on a cell of 90 degrees, a corner's N x T is no guide to its
+     * dP/dv. */
+    struct mm_vec3 bitangent = mm_vec3_cross(triangle->facing, along_u);
     for (int corner = 0; corner < 3; corner++) {
         const struct vertex *vertex = triangle->corners[corner];
         struct mm_vec3 tangent = vec3_of(vertex->tangent);
         if (mm_vec3_dot(tangent, mm_vec3_unit(along_u)) <= least_cosine)
             return FAULT(in, "a tangent of triangle %u does not follow dP/du", triangle->number);
-        struct mm_vec3 bitangent = mm_vec3_cross(vec3_of(vertex->normal), tangent);
         if (vertex->tangent[3] * mm_vec3_dot(bitangent, along_v) >= 0)
             return FAULT(in, "a tangent of triangle %u has the wrong w", triangle->number);
     }
