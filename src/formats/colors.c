@@ -37,19 +37,6 @@ bool mm_has_colors(const struct mm_source *source)
     return source->has_color;
 }
 
-static const struct mm_part *part_of(const struct mm_source *source, uint32_t vertex)
-{
-    uint32_t low = 0, high = source->part_count;
-    while (high - low > 1) {
-        uint32_t middle = low + (high - low) / 2;
-        if (source->parts[middle].first_vertex <= vertex)
-            low = middle;
-        else
-            high = middle;
-    }
-    return &source->parts[low];
-}
-
 void mm_srgb_colors(const struct mm_source *source, uint32_t first, uint32_t count,
                     uint8_t out[][4])
 {
@@ -57,7 +44,7 @@ void mm_srgb_colors(const struct mm_source *source, uint32_t first, uint32_t cou
     pthread_once(&once, find_thresholds);
     struct mm_block block;
     mm_source_vertices(source, first, count, MM_WANT(MM_COLOR), &block);
-    const struct mm_part *part = part_of(source, first);
+    const struct mm_part *part = mm_source_part_of(source, first);
     for (uint32_t i = 0; i < count; i++) {
         if (first + i == part->first_vertex + part->vertex_count)
             part++;

@@ -57,19 +57,6 @@ static struct mm_bounds measure_range(const struct mm_source *source, uint32_t f
     return bounds;
 }
 
-static struct mm_part *part_of_vertex(const struct mm_source *source, uint32_t vertex)
-{
-    uint32_t low = 0, high = source->part_count;
-    while (high - low > 1) {
-        uint32_t middle = low + (high - low) / 2;
-        if (source->parts[middle].first_vertex <= vertex)
-            low = middle;
-        else
-            high = middle;
-    }
-    return &source->parts[low];
-}
-
 static bool measure_chunk(struct mm_work *work, void *state, size_t index, struct mm_error *err)
 {
     (void)work;
@@ -79,7 +66,7 @@ static bool measure_chunk(struct mm_work *work, void *state, size_t index, struc
     uint32_t next = (uint32_t)index * MM_TASK_ITEMS;
     uint32_t end = MM_MIN(next + MM_TASK_ITEMS, source->vertex_count);
     struct chunk chunk = {.uv_min = INFINITY, .uv_max = -INFINITY};
-    for (struct mm_part *part = part_of_vertex(source, next); next < end; part++) {
+    for (struct mm_part *part = mm_source_part_of(source, next); next < end; part++) {
         uint32_t stop = MM_MIN(part->first_vertex + part->vertex_count, end);
         struct mm_bounds bounds = measure_range(source, next, stop, &chunk);
         if (part->first_vertex == next) {

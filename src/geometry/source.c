@@ -117,3 +117,16 @@ struct mm_bounds mm_source_bounds(const struct mm_source *source)
         mm_bounds_include(&bounds, &source->parts[part].bounds);
     return bounds;
 }
+
+struct mm_part *mm_source_part_of(const struct mm_source *source, uint32_t vertex)
+{
+    uint32_t low = 0, high = source->part_count;
+    while (high - low > 1) {
+        uint32_t middle = low + (high - low) / 2;
+        if (source->parts[middle].first_vertex <= vertex)
+            low = middle;
+        else
+            high = middle;
+    }
+    return &source->parts[low];
+}

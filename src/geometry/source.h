@@ -146,6 +146,8 @@ bool mm_check_precision(double feature, double extent, const char *pointer, cons
 void mm_source_vertices(const struct mm_source *source, uint32_t first, uint32_t count,
                         unsigned wanted, struct mm_block *out);
 
+struct mm_part *mm_source_part_of(const struct mm_source *source, uint32_t vertex);
+
 /* The union of the parts' bounds, without slack. Zeros for an empty mesh. */
 struct mm_bounds mm_source_bounds(const struct mm_source *source);
 

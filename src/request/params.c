@@ -164,6 +164,10 @@ static bool read_list(const struct mm_param *row, const struct mm_value *value,
     bool listed = json_is_array(value->json);
     if (!listed && (item_row->axes || item_row->item || item_row->fields))
         return mm_value_expected(value, "a list", err);
+    /* Likewise, a lone ring of points stands for a list of one ring. */
+    if (item_row->item && item_row->item->axes &&
+        json_is_number(json_array_get(json_array_get(value->json, 0), 0)))
+        listed = false;
     size_t count = listed ? json_array_size(value->json) : 1;
     if ((double)count < row->min || (double)count > row->max)
         return mm_value_fail(value, err, MM_ERR_OUT_OF_RANGE,

@@ -213,3 +213,12 @@ TEST(the_thickest_tube_that_a_path_allows_is_flawless)
         }
     }
 }
+
+TEST(a_lone_ring_is_a_polygon)
+{
+    struct made *lone = make("extrude.bin?polygon=[[0,0],[1,0],[0,1]]");
+    struct made *listed = make("extrude.bin?polygon=[[[0,0],[1,0],[0,1]]]");
+    ck_assert_str_eq(lone->mesh.request->key, listed->mesh.request->key);
+    made_free(lone);
+    made_free(listed);
+}
