@@ -21,7 +21,18 @@ AC_CHECK_HEADER([meshoptimizer.h], [], [AC_MSG_ERROR([meshoptimizer.h was not fo
 AC_CHECK_LIB([meshoptimizer], [meshopt_encodeIndexVersion],
     [LIBRARY_LIBS="$LIBRARY_LIBS -lmeshoptimizer"],
     [AC_MSG_ERROR([meshoptimizer 0.14 or later was not found (on Debian: libmeshoptimizer-dev)])])
-PKG_CHECK_MODULES([SERVER], [libmicrohttpd >= 0.9.75 libuv >= 1.43])
+PKG_CHECK_MODULES([SERVER], [libmicrohttpd >= 0.9.75 libuv >= 1.43 libsodium libzstd >= 1.4 zlib])
+
+AC_ARG_WITH([systemd],
+    [AS_HELP_STRING([--without-systemd], [build without socket activation and notification @<:@default: if libsystemd is found@:>@])],
+    [], [with_systemd=auto])
+AS_IF([test "$with_systemd" != no], [
+    PKG_CHECK_MODULES([SYSTEMD], [libsystemd],
+        [AC_DEFINE([HAVE_SYSTEMD], [1], [Whether libsystemd is used.])
+         SERVER_CFLAGS="$SERVER_CFLAGS $SYSTEMD_CFLAGS"
+         SERVER_LIBS="$SERVER_LIBS $SYSTEMD_LIBS"],
+        [AS_IF([test "$with_systemd" = yes], [AC_MSG_ERROR([libsystemd was not found (on Debian: libsystemd-dev)])])])])
+
 PKG_CHECK_MODULES([CHECK], [check >= 0.15], [have_check=yes], [have_check=no])
 AM_CONDITIONAL([HAVE_CHECK], [test "$have_check" = yes])
 

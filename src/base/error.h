@@ -17,10 +17,13 @@
     X(INVALID_VALUE, "invalid_value", 400, "Invalid parameter")                            \
     X(INVALID_LAYOUT, "invalid_layout", 400, "Invalid layout")                             \
     X(UNSUPPORTED_OPTION, "unsupported_option", 400, "Option not supported by the format") \
+    X(UNAUTHORIZED, "unauthorized", 401, "Token required")                                 \
+    X(EXPIRED, "expired", 403, "Signed URL expired")                                       \
     X(FORBIDDEN, "forbidden", 403, "Forbidden")                                            \
     X(UNKNOWN_ROUTE, "unknown_route", 404, "Unknown route")                                \
     X(UNKNOWN_GENERATOR, "unknown_generator", 404, "Unknown generator")                    \
     X(WRONG_METHOD, "method_not_allowed", 405, "Method not allowed")                       \
+    X(CLIENT_TIMEOUT, "client_timeout", 408, "Request too slow")                           \
     X(BODY_TOO_LARGE, "body_too_large", 413, "Body too large")                             \
     X(BAD_RANGE, "range_not_satisfiable", 416, "Range not satisfiable")                    \
     X(OUTPUT_TOO_LARGE, "output_too_large", 422, "Output too large")                       \

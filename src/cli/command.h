@@ -17,6 +17,6 @@ struct mm_command {
 };
 
 extern const struct mm_command mm_generate_command, mm_list_command, mm_describe_command,
-    mm_reference_command, mm_serve_command;
+    mm_reference_command, mm_serve_command, mm_sign_command;
 
 #endif

@@ -42,17 +42,58 @@ static bool parse_size(const char *text, double *bytes)
            (!*unit || strcasecmp(unit, "B") == 0 || (prefix && strcasecmp(unit, "iB") == 0));
 }
 
+static bool parse_duration(const char *text, double *seconds)
+{
+    static const char units[] = "smhdw";
+    static const double lengths[] = {1, 60, 3600, 86400, 604800};
+    size_t length = strlen(text);
+    const char *unit = length ? strchr(units, text[length - 1]) : NULL;
+    if (!mm_parse_number(text, length - (unit != NULL), seconds))
+        return false;
+    *seconds *= unit ? lengths[unit - units] : 1;
+    return true;
+}
+
+/* The position of `word` in "one|other", or -1. */
+static int position_in(const char *choices, const char *word)
+{
+    for (int position = 0;; position++) {
+        size_t length = strcspn(choices, "|");
+        if (length == strlen(word) && strncasecmp(choices, word, length) == 0)
+            return position;
+        if (!choices[length])
+            return -1;
+        choices += length + 1;
+    }
+}
+
+static bool set_word(struct setting setting, void *field, struct mm_error *err)
+{
+    bool is_switch = setting.flag->type == MM_FLAG_SWITCH;
+    const char *choices = is_switch ? "off|on|false|true|no|yes|0|1" : setting.flag->value_name;
+    int position = position_in(choices, setting.value);
+    if (position < 0)
+        return mm_fail(err, MM_ERR_UNKNOWN_VALUE, NULL, "%s must be one of %s, got \"%s\"",
+                       setting.source, choices, setting.value);
+    if (is_switch)
+        *(bool *)field = position % 2;
+    else
+        memcpy(field, &position, sizeof position);
+    return true;
+}
+
 static bool set_number(struct setting setting, void *field, struct mm_error *err)
 {
     static const char *const kinds[] = {
         [MM_FLAG_COUNT] = "a whole number",
         [MM_FLAG_SIZE] = "a size such as 4096, 512M or 2G",
-        [MM_FLAG_SECONDS] = "a number of seconds",
+        [MM_FLAG_SECONDS] = "a number of seconds, or a duration such as 15m, 12h or 30d",
     };
     const struct mm_flag *flag = setting.flag;
     double number;
-    bool read = flag->type == MM_FLAG_SIZE
-                    ? parse_size(setting.value, &number)
+    bool read = flag->type == MM_FLAG_SIZE ? parse_size(setting.value, &number)
+                : flag->type == MM_FLAG_SECONDS
+                    ? parse_duration(setting.value, &number)
                     : mm_parse_number(setting.value, strlen(setting.value), &number);
     if (!read || (flag->type == MM_FLAG_COUNT && number != floor(number)))
         return mm_fail(err, MM_ERR_WRONG_TYPE, NULL, "%s must be %s, got \"%s\"", setting.source,
@@ -91,6 +132,8 @@ static bool set(struct setting setting, void *options, struct mm_memory *memory,
     void *field = (char *)options + setting.flag->offset;
     if (setting.flag->type == MM_FLAG_TEXTS)
         return add_texts(setting.value, field, memory, err);
+    if (setting.flag->type == MM_FLAG_SWITCH || setting.flag->type == MM_FLAG_CHOICE)
+        return set_word(setting, field, err);
     if (setting.flag->type != MM_FLAG_TEXT)
         return set_number(setting, field, err);
     *(const char **)field = setting.value;
@@ -116,11 +159,12 @@ static bool take_flag(const struct mm_flag *flags, char ***cursor, struct settin
     if (!flag->name)
         return mm_fail(err, MM_ERR_UNKNOWN_KEY, NULL, "unknown flag %.*s; --help lists them",
                        (int)length, argument);
-    const char *value = equals ? equals + 1 : **cursor;
+    bool takes_next = !equals && flag->type != MM_FLAG_SWITCH;
+    const char *value = equals ? equals + 1 : takes_next ? **cursor : "on";
     if (!value || !*value)
         return mm_fail(err, MM_ERR_MISSING_KEY, NULL, "%.*s needs a value: %s", (int)length,
-                       argument, flag->value_name);
-    *cursor += !equals;
+                       argument, flag->value_name ? flag->value_name : "on or off");
+    *cursor += takes_next;
     *setting = (struct setting){.flag = flag, .value = value};
     return true;
 }
@@ -171,8 +215,10 @@ void mm_flags_describe(const struct mm_flag *flags, FILE *out)
     for (const struct mm_flag *flag = flags; flag->name; flag++) {
         if (flag->letter)
             fprintf(out, "  -%c,", flag->letter);
-        fprintf(out, "%s--%s %s\n      %s", flag->letter ? " " : "  ", flag->name, flag->value_name,
-                flag->help);
+        fprintf(out, "%s--%s", flag->letter ? " " : "  ", flag->name);
+        if (flag->value_name)
+            fprintf(out, " %s", flag->value_name);
+        fprintf(out, "\n      %s", flag->help);
         if (flag->preset)
             fprintf(out, " Default: %s.", flag->preset);
         fputc('\n', out);

@@ -13,7 +13,9 @@ enum mm_flag_type {
     MM_FLAG_TEXTS,   /* struct mm_strings: repeatable, and split at commas and spaces */
     MM_FLAG_COUNT,   /* uint64_t */
     MM_FLAG_SIZE,    /* uint64_t bytes, from "4096", "512M", "1.5GiB" */
-    MM_FLAG_SECONDS, /* double */
+    MM_FLAG_SECONDS, /* double, from "0.5", "90s", "15m", "12h", "30d" */
+    MM_FLAG_SWITCH,  /* bool: takes no value, unless after `=` or in the environment */
+    MM_FLAG_CHOICE,  /* an enum: the position in `value_name`, which is "one|other" */
 };
 
 struct mm_flag {

@@ -10,6 +10,7 @@ meshmill_SOURCES = \
 	%D%/pool.c %D%/pool.h \
 	%D%/progress.c %D%/progress.h \
 	%D%/serve.c \
+	%D%/sign.c \
 	%D%/wording.c %D%/wording.h
 meshmill_LDADD = libserver.la libcore.la
 

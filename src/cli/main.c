@@ -13,7 +13,7 @@ enum { EXIT_BAD_CALL = 2 };
 
 static const struct mm_command *const commands[] = {&mm_generate_command, &mm_list_command,
                                                     &mm_describe_command, &mm_reference_command,
-                                                    &mm_serve_command};
+                                                    &mm_serve_command,    &mm_sign_command};
 
 static void print_call(const char *lead, const struct mm_command *command, FILE *out)
 {

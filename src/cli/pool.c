@@ -1,6 +1,7 @@
 #include "cli/pool.h"
 
 #include "base/size.h"
+#include "server/preparation.h"
 #include "server/stream.h"
 
 enum { CHUNK_SIZE = 384 << 10, LEAST_CHUNK_SIZE = 1 << 10, MOST_CHUNKS = 32 };
@@ -36,56 +37,14 @@ void mm_pool_stop(struct mm_pool *pool)
     uv_loop_close(&pool->loop);
 }
 
-struct preparation {
-    struct mm_flow flow;
-    struct mm_scheduler *scheduler;
-    struct mm_work *work;
-    atomic_size_t starting; /* slices that are queued, and have taken no task yet */
-};
-
-static struct preparation *preparation_of(struct mm_flow *flow)
-{
-    return MM_OWNER(flow, struct preparation, flow);
-}
-
-/* With no small meshes to keep flowing, a lengthy task is like any other. */
-static enum mm_demand tasks_waiting(struct mm_flow *flow)
-{
-    struct preparation *preparation = preparation_of(flow);
-    return mm_work_status(preparation->work).ready > atomic_load(&preparation->starting)
-               ? MM_DEMAND_LENGTHY
-               : MM_DEMAND_NONE;
-}
-
-static uint64_t claim_tasks(struct mm_flow *flow)
-{
-    return atomic_fetch_add(&preparation_of(flow)->starting, 1);
-}
-
-static void run_tasks(struct mm_flow *flow, uint64_t slice, bool lengthy)
-{
-    (void)slice;
-    atomic_fetch_sub(&preparation_of(flow)->starting, 1);
-    mm_work_run_slice(preparation_of(flow)->work, lengthy);
-}
-
-static void offer_more(struct mm_flow *flow, uint64_t slice)
-{
-    (void)slice;
-    mm_scheduler_wake(preparation_of(flow)->scheduler, flow);
-}
-
 bool mm_pool_run(struct mm_pool *pool, struct mm_work *work, struct mm_error *err)
 {
-    static const struct mm_flow_class class = {tasks_waiting, claim_tasks, run_tasks, offer_more};
-    struct preparation preparation = {
-        .flow.class = &class, .scheduler = &pool->scheduler, .work = work};
-    mm_scheduler_wake(&pool->scheduler, &preparation.flow);
-    while (preparation.flow.running) {
+    struct mm_preparation preparation = {.scheduler = &pool->scheduler, .work = work};
+    mm_preparation_start(&preparation);
+    while (!mm_preparation_idle(&preparation)) {
         uv_run(&pool->loop, UV_RUN_ONCE);
         mm_progress_preparing(pool->progress);
     }
-    mm_flow_withdraw(&preparation.flow);
     return mm_work_result(work, err);
 }
 

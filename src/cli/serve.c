@@ -2,11 +2,16 @@
 #include "server/cors.h"
 #include "server/server.h"
 
+#include <errno.h>
+#include <stdlib.h>
+#include <unistd.h>
+
 #define FIELD(name) offsetof(struct mm_server_options, name)
 
 static const struct mm_flag flags[] = {
-    {"listen", "ADDRESS", MM_FLAG_TEXT, FIELD(listen), "127.0.0.1:8080",
-     .help = "HOST:PORT or unix:PATH. Port 0 picks a free one."},
+    {"listen", "ADDRESS", MM_FLAG_TEXT, FIELD(listen),
+     .help = "HOST:PORT or unix:PATH. Port 0 picks a free one. Default: the sockets from systemd, "
+             "or " MM_DEFAULT_ADDRESS "."},
     MM_WORKERS_FLAG(FIELD(workers)),
     {"cache-size", "SIZE", MM_FLAG_SIZE, FIELD(cache_size), "512M", 0, MM_ANY_SIZE,
      .help =
@@ -17,15 +22,48 @@ static const struct mm_flag flags[] = {
      .help = "All that requests may hold outside the cache."},
     {"max-body", "SIZE", MM_FLAG_SIZE, FIELD(max_body), "4M", 1, MM_ANY_SIZE,
      .help = "The largest request body."},
+    {"max-queue", "N", MM_FLAG_COUNT, FIELD(max_queue), "4096", 1, 1e6,
+     .help = "The most meshes that may be waiting or under way; more get 503."},
     {"max-age", "SECONDS", MM_FLAG_COUNT, FIELD(max_age), "3600", 0, INT32_MAX,
      .help = "How long browsers and proxies may keep a mesh."},
     {"job-timeout", "SECONDS", MM_FLAG_SECONDS, FIELD(job_timeout), "60", 0.001, 1e6,
      .help = "The most work on one mesh, not counting waits for the client."},
+    {"client-timeout", "SECONDS", MM_FLAG_COUNT, FIELD(client_timeout), "20", 1, 1e6,
+     .help = "How long a client may take over its headers, or stay idle or stalled."},
+    {"stop-timeout", "SECONDS", MM_FLAG_SECONDS, FIELD(stop_timeout), "30", 0, 1e6,
+     .help = "How long replies in flight get to finish after SIGTERM."},
     {"cors-origin", "ORIGIN", MM_FLAG_TEXTS, FIELD(cors_origins),
      .help = "A site whose pages may call the server, or * for all. Repeatable. Default: pages on "
              "localhost."},
+    {"token-file", "FILE", MM_FLAG_TEXT, FIELD(token_file),
+     .help = "Bearer tokens, one to a line. Requests then need one."},
+    {"signing-key-file", "FILE", MM_FLAG_TEXT, FIELD(signing_key_file),
+     .help = "Keys for signed URLs, one to a line. Meshes then need a signature or a token."},
+    {"compress", NULL, MM_FLAG_SWITCH, FIELD(compress),
+     .help = "Compress meshes with zstd or gzip for clients that accept it."},
+    {"log", "text|json|off", MM_FLAG_CHOICE, FIELD(log), "text",
+     .help = "A line on standard error for each request."},
     {0},
 };
+
+/* Where no file is named, looks for the credential that systemd's LoadCredential= provides. */
+static bool find_credential(const char **path, const char *name, struct mm_memory *memory,
+                            struct mm_error *err)
+{
+    const char *folder = getenv("CREDENTIALS_DIRECTORY");
+    if (*path || !folder)
+        return true;
+    struct mm_text found = {.memory = memory, .err = err};
+    mm_text_add(&found, folder);
+    mm_text_add(&found, "/");
+    mm_text_add(&found, name);
+    if (!mm_text_finish(&found))
+        return false;
+    /* One that cannot be read must stop the server, not leave it open. */
+    if (access(found.data, F_OK) == 0 || errno != ENOENT)
+        *path = found.data;
+    return true;
+}
 
 static bool read_options(char **arguments, struct mm_server_options *options,
                          struct mm_memory *memory, struct mm_error *err)
@@ -40,7 +78,8 @@ static bool read_options(char **arguments, struct mm_server_options *options,
         if (!mm_cors_settle_origin(options->cors_origins.items[i], err))
             return false;
     }
-    return true;
+    return find_credential(&options->token_file, "meshmill.token", memory, err) &&
+           find_credential(&options->signing_key_file, "meshmill.signing-key", memory, err);
 }
 
 static bool serve(char **arguments, struct mm_error *err)

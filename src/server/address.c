@@ -1,5 +1,6 @@
 #include "server/address.h"
 
+#include <arpa/inet.h>
 #include <errno.h>
 #include <net/if.h>
 #include <netdb.h>
@@ -113,6 +114,17 @@ bool mm_address_is_loopback(const struct sockaddr_storage *address)
     return address->ss_family == AF_INET6 &&
            (IN6_IS_ADDR_LOOPBACK(six) ||
             (IN6_IS_ADDR_V4MAPPED(six) && six->s6_addr[12] == IN_LOOPBACKNET));
+}
+
+void mm_address_host(const struct sockaddr *address, char text[INET6_ADDRSTRLEN])
+{
+    const void *any = address;
+    if (address->sa_family == AF_INET)
+        inet_ntop(AF_INET, &((const struct sockaddr_in *)any)->sin_addr, text, INET6_ADDRSTRLEN);
+    else if (address->sa_family == AF_INET6)
+        inet_ntop(AF_INET6, &((const struct sockaddr_in6 *)any)->sin6_addr, text, INET6_ADDRSTRLEN);
+    else
+        memcpy(text, "unix", sizeof "unix");
 }
 
 struct mm_address_text mm_address_of(int socket)

@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 
+#include <netinet/in.h>
 #include <sys/socket.h>
 
 /* A listening socket, or -1. A fault in the text is MM_ERR_INVALID_VALUE. */
@@ -14,6 +15,9 @@ int mm_address_listen(const char *address, struct mm_error *err);
 const char *mm_address_path(const char *address);
 
 bool mm_address_is_loopback(const struct sockaddr_storage *address);
+
+/* A client's numeric address, or "unix". */
+void mm_address_host(const struct sockaddr *address, char text[INET6_ADDRSTRLEN]);
 
 /* Where a socket listens: "http://127.0.0.1:8080" or "unix:/run/meshmill.sock". */
 struct mm_address_text {

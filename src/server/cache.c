@@ -176,7 +176,9 @@ static void add_name(struct mm_cache *cache, struct mm_entry *entry, struct mm_k
 
 void mm_cache_publish(struct mm_cache *cache, struct mm_entry *entry)
 {
-    add_name(cache, entry, (struct mm_key){entry->key, entry->label.key_length, MM_NAME_CANONICAL});
+    add_name(cache, entry,
+             (struct mm_key){entry->key, entry->label.key_length, MM_NAME_CANONICAL,
+                             entry->label.accepted});
     uint32_t fingerprint, *ghost = ghost_of(cache, entry, &fingerprint);
     enqueue(*ghost == fingerprint ? &cache->main : &cache->small, entry);
 }

@@ -55,7 +55,8 @@ struct mm_cache {
 bool mm_cache_init(struct mm_cache *cache, size_t capacity);
 void mm_cache_release(struct mm_cache *cache);
 
-/* The entry of that name (`name.kind` is an mm_name), pinned, or NULL. */
+/* The entry of that name (an mm_name as its kind, the accepted encoding as its variant), pinned, or
+ * NULL. */
 struct mm_entry *mm_cache_find(struct mm_cache *cache, struct mm_key name);
 
 /* Makes room for a reply and returns its entry, pinned and not yet found by anyone. It takes over

@@ -7,7 +7,8 @@
 #include <strings.h>
 
 static const char exposed_headers[] =
-    "Accept-Ranges, Cache-Status, Content-Length, Content-Location, Content-Range, ETag, "
+    "Accept-Ranges, Cache-Status, Content-Encoding, Content-Length, Content-Location, "
+    "Content-Range, ETag, "
     "Mesh-Index-Count, Mesh-Index-Format, Mesh-Stride, Mesh-Vertex-Count, Retry-After, "
     "Server-Timing";
 
@@ -69,13 +70,10 @@ void mm_cors_add(struct mm_exchange *exchange, struct mm_reply *reply)
 {
     const struct mm_strings *allowed = &exchange->server->options->cors_origins;
     const char *origin = exchange->headers.origin;
-    if (mm_cors_allows_all(allowed)) {
+    if (mm_cors_allows_all(allowed))
         origin = "*";
-    } else {
-        mm_reply_header(reply, "Vary", "Origin");
-        if (!origin || !mm_cors_allows(allowed, origin))
-            return;
-    }
+    else if (!origin || !mm_cors_allows(allowed, origin))
+        return;
     mm_reply_header(reply, "Access-Control-Allow-Origin", origin);
     mm_reply_header(reply, "Access-Control-Expose-Headers", exposed_headers);
     mm_reply_header(reply, "Timing-Allow-Origin", origin);

@@ -1,5 +1,6 @@
 #include "server/delivery.h"
 
+#include "base/size.h"
 #include "server/mesh_reply.h"
 #include "server/ring.h"
 #include "server/server.h"
@@ -17,25 +18,42 @@ static bool open_order(struct mm_exchange *exchange)
     return delivery->order != NULL;
 }
 
+/* A declared length is taken in one piece, so that no body waits for memory while it holds some. */
+static bool make_room(struct mm_exchange *exchange, size_t size, struct mm_error *err)
+{
+    struct mm_text *body = &exchange->delivery.order->body;
+    uint64_t needed = MM_MAX(exchange->declared_size, body->length + size) + 1;
+    if (needed <= body->capacity)
+        return true;
+    if (needed > LARGEST_BODY_ON_LOOP &&
+        !mm_memory_is_free(exchange->server, (size_t)needed - body->capacity, MM_FOR_BODY))
+        return mm_fail(err, MM_ERR_MEMORY_BUSY, NULL, "no memory is free for the body");
+    char *grown = mm_grow(body->memory, body->data, &body->capacity, needed, 1, err);
+    body->data = grown ? grown : body->data;
+    return grown != NULL;
+}
+
 void mm_delivery_receive(struct mm_exchange *exchange, const char *piece, size_t size)
 {
+    struct mm_error refusal;
     if (!open_order(exchange))
         return;
-    struct mm_order *order = exchange->delivery.order;
-    mm_text_append(&order->body, piece, size);
-    if (order->body.failed)
-        exchange->error = order->error;
+    if (make_room(exchange, size, &refusal))
+        mm_text_append(&exchange->delivery.order->body, piece, size);
+    else
+        mm_await_or_fail(exchange, &refusal);
 }
 
 /* The request as the client spelt it. */
 static struct mm_key spelling_of(const struct mm_exchange *exchange)
 {
     const struct mm_order *order = exchange->delivery.order;
+    enum mm_encoding accepted = exchange->delivery.accepted;
     if (exchange->method != MM_POST)
-        return (struct mm_key){exchange->tail, strlen(exchange->tail), MM_NAME_URL};
+        return (struct mm_key){exchange->tail, strlen(exchange->tail), MM_NAME_URL, accepted};
     if (!order || !order->body.data)
-        return (struct mm_key){"", 0, MM_NAME_BODY};
-    return (struct mm_key){order->body.data, order->body.length, MM_NAME_BODY};
+        return (struct mm_key){"", 0, MM_NAME_BODY, accepted};
+    return (struct mm_key){order->body.data, order->body.length, MM_NAME_BODY, accepted};
 }
 
 static bool await(struct mm_exchange *exchange)
@@ -55,49 +73,70 @@ static bool answer_from_job(struct mm_exchange *exchange)
     return mm_reply_problem(exchange);
 }
 
-static bool answer_read_order(struct mm_exchange *exchange)
+/* A client may hold the bytes compressed, or as they are if compression passed them by. */
+static bool is_fresh(const struct mm_exchange *exchange, struct mm_label *label)
+{
+    const struct mm_delivery *delivery = &exchange->delivery;
+    const char *list = exchange->headers.if_none_match;
+    /* "*" asks whether the mesh exists, which only preparing it can tell. */
+    if (!list || strchr(list, '*'))
+        return false;
+    *label = mm_label_of(delivery->order->request, delivery->accepted, NULL);
+    if (!mm_client_has(exchange, label))
+        *label = mm_label_of(delivery->order->request, MM_IDENTITY, NULL);
+    return mm_client_has(exchange, label);
+}
+
+static bool answer_hit(struct mm_exchange *exchange)
+{
+    struct mm_delivery *delivery = &exchange->delivery;
+    if (delivery->order)
+        mm_order_leave(delivery->order);
+    delivery->order = NULL;
+    delivery->provenance = MM_HIT;
+    return mm_mesh_reply_from_cache(exchange);
+}
+
+static bool answer_request(struct mm_exchange *exchange, const struct mm_request *request)
 {
     struct mm_server *server = exchange->server;
     struct mm_delivery *delivery = &exchange->delivery;
-    const struct mm_request *request = delivery->order->request;
-    if (!request) {
-        exchange->error = delivery->order->error;
+    if (!mm_access_covers(exchange, "mesh/", request->key))
         return mm_reply_problem(exchange);
-    }
-    delivery->entry = mm_cache_find(
-        &server->cache, (struct mm_key){request->key, request->key_length, MM_NAME_CANONICAL});
+    delivery->entry =
+        mm_cache_find(&server->cache, (struct mm_key){request->key, request->key_length,
+                                                      MM_NAME_CANONICAL, delivery->accepted});
     if (delivery->entry) {
         struct mm_key spelling = spelling_of(exchange);
         if (spelling.length)
             mm_cache_alias(&server->cache, delivery->entry, spelling);
-        return mm_mesh_reply_from_cache(exchange);
+        return answer_hit(exchange);
     }
-    /* "*" asks whether the mesh exists, which only preparing it can tell. */
-    if (exchange->headers.if_none_match && !strchr(exchange->headers.if_none_match, '*')) {
-        struct mm_label label = mm_label_of(request, NULL);
-        if (mm_client_has(exchange, &label))
-            return mm_mesh_reply_unmade(exchange, &label);
-    }
+    struct mm_label label;
+    delivery->provenance = MM_MISS;
+    if (is_fresh(exchange, &label))
+        return mm_mesh_reply_unmade(exchange, &label);
     return mm_job_join(&server->jobs, exchange) ? answer_from_job(exchange)
                                                 : mm_reply_problem(exchange);
 }
 
-static bool answer_new_order(struct mm_exchange *exchange)
+static bool answer_read_order(struct mm_exchange *exchange)
 {
-    struct mm_delivery *delivery = &exchange->delivery;
-    if (exchange->method == MM_POST && exchange->tail[0] && exchange->tail[1]) {
-        mm_error_set(&exchange->error, MM_ERR_MALFORMED, NULL,
-                     "POST /v1/mesh takes no query: put those keys in the body, or use GET "
-                     "/v1/mesh/{generator}.{format}");
-        return mm_reply_problem(exchange);
-    }
-    struct mm_key text = spelling_of(exchange);
-    delivery->entry = mm_cache_find(&exchange->server->cache, text);
-    if (delivery->entry)
-        return mm_mesh_reply_from_cache(exchange);
-    if (!open_order(exchange))
-        return mm_reply_problem(exchange);
-    struct mm_order *order = delivery->order;
+    struct mm_order *order = exchange->delivery.order;
+    if (order->request)
+        return answer_request(exchange, order->request);
+    struct mm_error refusal = order->error;
+    order->error.code = MM_OK; /* to be read again, if it only lacked memory */
+    return mm_await_or_fail(exchange, &refusal) || mm_reply_problem(exchange);
+}
+
+static bool read_order(struct mm_exchange *exchange, struct mm_key text)
+{
+    static const struct mm_error still_busy = {.code = MM_ERR_MEMORY_BUSY};
+    struct mm_order *order = exchange->delivery.order;
+    if (!mm_memory_is_free(exchange->server, order->memory.wanted - order->memory.reserved,
+                           MM_FOR_WORK))
+        return mm_await_or_fail(exchange, &still_busy) || mm_reply_problem(exchange);
     if (text.kind == MM_NAME_URL) {
         order->request =
             mm_request_from_url(text.bytes, text.length, &order->memory, &order->error);
@@ -111,6 +150,27 @@ static bool answer_new_order(struct mm_exchange *exchange)
     return answer_read_order(exchange);
 }
 
+static bool answer_unread_order(struct mm_exchange *exchange)
+{
+    struct mm_delivery *delivery = &exchange->delivery;
+    if (exchange->method == MM_POST && exchange->tail[0] && exchange->tail[1]) {
+        mm_error_set(&exchange->error, MM_ERR_MALFORMED, NULL,
+                     "POST /v1/mesh takes no query: put those keys in the body, or use GET "
+                     "/v1/mesh/{generator}.{format}");
+        return mm_reply_problem(exchange);
+    }
+    /* Ranges count in the bytes as they are. */
+    if (exchange->server->options->compress && !exchange->headers.range)
+        delivery->accepted = mm_encoding_choose(exchange->headers.accept_encoding);
+    struct mm_key text = spelling_of(exchange);
+    delivery->entry = mm_cache_find(&exchange->server->cache, text);
+    if (delivery->entry)
+        return mm_access_covers(exchange, "mesh/", delivery->entry->label.key)
+                   ? answer_hit(exchange)
+                   : mm_reply_problem(exchange);
+    return open_order(exchange) ? read_order(exchange, text) : mm_reply_problem(exchange);
+}
+
 bool mm_delivery_answer(struct mm_exchange *exchange)
 {
     const struct mm_order *order = exchange->delivery.order;
@@ -120,12 +180,13 @@ bool mm_delivery_answer(struct mm_exchange *exchange)
         return await(exchange);
     if (order && (order->request || order->error.code != MM_OK))
         return answer_read_order(exchange);
-    return answer_new_order(exchange);
+    return answer_unread_order(exchange);
 }
 
 void mm_delivery_end(struct mm_exchange *exchange, bool completed)
 {
     struct mm_delivery *delivery = &exchange->delivery;
+    mm_budget_give(&exchange->server->budget, delivery->send_block);
     if (delivery->entry)
         mm_cache_unpin(&exchange->server->cache, delivery->entry);
     if (delivery->ring)
@@ -134,4 +195,23 @@ void mm_delivery_end(struct mm_exchange *exchange, bool completed)
         mm_job_leave(exchange, completed);
     if (delivery->order)
         mm_order_leave(delivery->order);
+}
+
+const char *mm_delivery_key(const struct mm_delivery *delivery)
+{
+    const struct mm_order *order = delivery->order;
+    if (delivery->entry)
+        return delivery->entry->label.key;
+    return order && !mm_order_is_being_read(order) && order->request ? order->request->key : NULL;
+}
+
+size_t mm_delivery_held(const struct mm_exchange *exchange)
+{
+    const struct mm_delivery *delivery = &exchange->delivery;
+    if (!exchange->received)
+        return delivery->order ? delivery->order->body.capacity : 0;
+    if (!delivery->job || !exchange->status)
+        return 0;
+    return delivery->send_block + (delivery->ring ? delivery->ring->stream.capacity : 0) +
+           mm_job_memory(delivery->job);
 }

@@ -3,7 +3,9 @@
 #define MM_SERVER_DELIVERY_H
 
 #include "base/error.h"
+#include "server/encoding.h"
 #include "server/list.h"
+#include "server/metrics.h"
 
 #include <stdint.h>
 
@@ -15,14 +17,21 @@ struct mm_delivery {
     struct mm_entry *entry; /* pinned, on a hit */
     struct mm_job *job;
     struct mm_link link; /* among the job's exchanges */
-    bool collapsed;      /* the job was another request's */
+    enum mm_encoding accepted;
+    enum mm_provenance provenance;
     struct mm_ring *ring;
+    size_t send_block; /* taken from the budget */
     uint64_t range_start;
-    uint64_t starved_since;
 };
 
 void mm_delivery_receive(struct mm_exchange *exchange, const char *piece, size_t size);
 bool mm_delivery_answer(struct mm_exchange *exchange);
 void mm_delivery_end(struct mm_exchange *exchange, bool completed);
+
+/* The canonical request, or NULL if it has not been read. */
+const char *mm_delivery_key(const struct mm_delivery *delivery);
+
+/* The memory that the client holds at its own pace, and that dropping it would free. */
+size_t mm_delivery_held(const struct mm_exchange *exchange);
 
 #endif

@@ -3,11 +3,12 @@
 #include "base/clock.h"
 #include "base/number.h"
 #include "base/size.h"
+#include "server/address.h"
+#include "server/record.h"
 #include "server/reply.h"
 #include "server/routes.h"
 #include "server/server.h"
 
-#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -17,7 +18,11 @@ struct mm_exchange *mm_exchange_new(struct mm_server *server, struct MHD_Connect
     struct mm_exchange *exchange = malloc(sizeof *exchange);
     if (!exchange)
         return NULL;
-    *exchange = (struct mm_exchange){.server = server, .connection = connection};
+    *exchange = (struct mm_exchange){
+        .server = server, .connection = connection, .paced_since = mm_clock_now()};
+    mm_address_host(
+        MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CLIENT_ADDRESS)->client_addr,
+        exchange->peer);
     mm_list_append(&server->http.exchanges, &exchange->link);
     return exchange;
 }
@@ -44,7 +49,8 @@ bool mm_exchange_begin(struct mm_exchange *exchange, const char *target)
     memcpy(exchange->target, target, size);
     size_t kept = offsetof(struct mm_exchange, began);
     memset((char *)exchange + kept, 0, sizeof *exchange - kept);
-    exchange->began = mm_clock_now();
+    exchange->began = exchange->paced_since = mm_clock_now();
+    exchange->active = true;
     exchange->server->http.exchange_count++;
     return true;
 }
@@ -52,17 +58,28 @@ bool mm_exchange_begin(struct mm_exchange *exchange, const char *target)
 void mm_exchange_end(struct mm_exchange *exchange, bool completed)
 {
     mm_list_remove(&exchange->suspension);
+    mm_record_request(exchange, completed);
     mm_delivery_end(exchange, completed);
     exchange->server->http.exchange_count--;
+    exchange->active = exchange->received = false;
+    exchange->status = 0;
+    exchange->paced_since = mm_clock_now();
 }
+
+/* By the bit of each mm_method. */
+static const char *const method_names[] = {"GET", "HEAD", "POST", "OPTIONS"};
 
 static enum mm_method method_named(const char *name)
 {
-    static const char *const names[] = {"GET", "HEAD", "POST", "OPTIONS"};
     unsigned bit = 0;
-    while (bit < MM_COUNT_OF(names) && strcmp(name, names[bit]) != 0)
+    while (bit < MM_COUNT_OF(method_names) && strcmp(name, method_names[bit]) != 0)
         bit++;
     return (enum mm_method)(1U << bit);
+}
+
+const char *mm_method_name(enum mm_method method)
+{
+    return method && method != MM_OTHER_METHOD ? method_names[__builtin_ctz(method)] : "other";
 }
 
 static enum MHD_Result note_header(void *context, enum MHD_ValueKind kind, const char *name,
@@ -78,6 +95,9 @@ static enum MHD_Result note_header(void *context, enum MHD_ValueKind kind, const
     } known[] = {
         HEADER("Origin", origin),
         HEADER("Access-Control-Request-Method", preflight_method),
+        HEADER("Authorization", authorization),
+        HEADER("Accept-Encoding", accept_encoding),
+        HEADER("Expect", expect),
         HEADER("If-None-Match", if_none_match),
         HEADER("If-Range", if_range),
         HEADER("Range", range),
@@ -123,43 +143,55 @@ static bool check_framing(struct mm_exchange *exchange)
     if (headers->transfer_encoding && strcasecmp(headers->transfer_encoding, "chunked") != 0)
         return mm_fail(&exchange->error, MM_ERR_MALFORMED, NULL,
                        "the only Transfer-Encoding understood is chunked");
-    return !headers->content_length ||
-           check_body_size(exchange, strtoull(headers->content_length, NULL, 10));
+    if (headers->content_length)
+        exchange->declared_size = strtoull(headers->content_length, NULL, 10);
+    return true;
 }
 
 /* A reply at this point makes libmicrohttpd skip "100 Continue" and close the connection, which
  * suits only requests whose body we will not read. Others are answered in the last call. */
 static bool receive_headers(struct mm_exchange *exchange, const char *method)
 {
+    enum { WORTH_DISCARDING = 64 << 10 }; /* to keep the connection */
+    const struct mm_request_headers *headers = &exchange->headers;
     exchange->method = method_named(method);
     MHD_get_connection_values_n(exchange->connection, MHD_HEADER_KIND, note_header, exchange);
-    exchange->left_unread = !check_framing(exchange);
-    if (exchange->left_unread)
-        return mm_reply_problem(exchange);
-    mm_route_find(exchange);
-    return true;
+    if (check_framing(exchange)) {
+        bool refused = !mm_route_find(exchange);
+        if (refused ? exchange->declared_size <= WORTH_DISCARDING && !headers->transfer_encoding &&
+                          !headers->expect
+                    : check_body_size(exchange, exchange->declared_size))
+            return true;
+    }
+    exchange->left_unread = true;
+    return mm_reply_problem(exchange);
 }
 
 /* No reply can be queued in mid-upload, so after an error the rest is discarded, within reason. */
-static bool receive_piece(struct mm_exchange *exchange, const char *piece, size_t size)
+static bool receive_piece(struct mm_exchange *exchange, const char *piece, size_t *size)
 {
     enum { MOST_DISCARDED = 64 << 20 };
-    exchange->body_size += size;
-    if (exchange->error.code == MM_OK && check_body_size(exchange, exchange->body_size) &&
+    if (exchange->error.code == MM_OK && check_body_size(exchange, exchange->body_size + *size) &&
         exchange->route->receive)
-        exchange->route->receive(exchange, piece, size);
+        exchange->route->receive(exchange, piece, *size);
+    if (exchange->suspension.next)
+        return true;
+    exchange->body_size += *size;
+    exchange->moved += *size;
+    *size = 0;
     return exchange->body_size <= mm_size_add(exchange->server->options->max_body, MOST_DISCARDED);
 }
 
 bool mm_exchange_advance(struct mm_exchange *exchange, const char *method, const char *piece,
-                         size_t size)
+                         size_t *size)
 {
     if (exchange->aborted)
         return false;
     if (!exchange->method)
         return receive_headers(exchange, method);
-    if (size)
+    if (*size)
         return receive_piece(exchange, piece, size);
+    exchange->received = true;
     return exchange->error.code == MM_OK ? exchange->route->answer(exchange)
                                          : mm_reply_problem(exchange);
 }
@@ -189,64 +221,11 @@ int mm_exchange_socket(struct mm_exchange *exchange)
 void mm_exchange_abort(struct mm_exchange *exchange)
 {
     exchange->aborted = true;
+    /* With a reply under way, the kernel would go on offering a stalled client what it has
+     * buffered. */
+    if (exchange->status)
+        setsockopt(mm_exchange_socket(exchange), SOL_SOCKET, SO_LINGER,
+                   &(struct linger){.l_onoff = 1}, sizeof(struct linger));
     shutdown(mm_exchange_socket(exchange), SHUT_RDWR);
     mm_exchange_wake(exchange);
-}
-
-/* libmicrohttpd does not watch a suspended connection, and misses an end of input that arrives
- * together with part of a request. Polling at each tick costs less than registering each wait,
- * since most end before the next. */
-struct probes {
-    struct pollfd sockets[256];
-    struct mm_exchange *exchanges[256];
-    size_t count;
-};
-
-static void flush_probes(struct probes *probes)
-{
-    size_t count = probes->count && poll(probes->sockets, probes->count, 0) > 0 ? probes->count : 0;
-    probes->count = 0;
-    for (size_t i = 0; i < count; i++) {
-        if (!probes->sockets[i].revents)
-            continue;
-        if (probes->exchanges[i]->suspension.next)
-            mm_exchange_abort(probes->exchanges[i]);
-        else
-            shutdown(probes->sockets[i].fd, SHUT_RD); /* a fresh event, which loses no input */
-    }
-}
-
-static void add_probe(struct probes *probes, struct mm_exchange *exchange, short events)
-{
-    probes->exchanges[probes->count] = exchange;
-    probes->sockets[probes->count++] =
-        (struct pollfd){.fd = mm_exchange_socket(exchange), .events = events};
-    if (probes->count == MM_COUNT_OF(probes->sockets))
-        flush_probes(probes);
-}
-
-void mm_exchanges_check_suspended(struct mm_link *suspended)
-{
-    struct probes probes = {.count = 0};
-    MM_EACH_LINK (link, suspended) {
-        struct mm_exchange *exchange = MM_OWNER(link, struct mm_exchange, suspension);
-        add_probe(&probes, exchange, exchange->wait == MM_WAIT_BYTES ? 0 : POLLRDHUP);
-    }
-    flush_probes(&probes);
-    MM_EACH_LINK (link, suspended) {
-        struct mm_exchange *exchange = MM_OWNER(link, struct mm_exchange, suspension);
-        if (exchange->wait == MM_WAIT_MEMORY)
-            mm_exchange_wake(exchange);
-    }
-}
-
-void mm_exchanges_check_all(struct mm_link *exchanges)
-{
-    struct probes probes = {.count = 0};
-    MM_EACH_LINK (link, exchanges) {
-        struct mm_exchange *exchange = MM_OWNER(link, struct mm_exchange, link);
-        if (!exchange->suspension.next)
-            add_probe(&probes, exchange, POLLRDHUP);
-    }
-    flush_probes(&probes);
 }

@@ -2,21 +2,25 @@
 #ifndef MM_SERVER_EXCHANGE_H
 #define MM_SERVER_EXCHANGE_H
 
+#include "server/access.h"
 #include "server/delivery.h"
 #include "server/list.h"
 
 #include <microhttpd.h>
+#include <netinet/in.h>
 
 struct mm_server;
 struct mm_route;
 
 enum mm_method { MM_GET = 1, MM_HEAD = 2, MM_POST = 4, MM_OPTIONS = 8, MM_OTHER_METHOD = 16 };
 
+const char *mm_method_name(enum mm_method method);
+
 /* The request headers that matter to us; NULL where absent. */
 struct mm_request_headers {
-    const char *origin, *preflight_method;
-    const char *if_none_match, *if_range, *range;
-    const char *content_length, *transfer_encoding;
+    const char *origin, *preflight_method, *authorization;
+    const char *if_none_match, *if_range, *range, *accept_encoding;
+    const char *content_length, *transfer_encoding, *expect;
 };
 
 /* What a suspended exchange waits for. */
@@ -32,6 +36,7 @@ struct mm_exchange {
     struct mm_link link; /* in http.exchanges */
     char *target;        /* the path and query as they were sent */
     size_t target_capacity;
+    char peer[INET6_ADDRSTRLEN];
 
     /* From here on, cleared for each request. */
     uint64_t began;
@@ -39,10 +44,18 @@ struct mm_exchange {
     struct mm_request_headers headers;
     const struct mm_route *route;
     const char *tail; /* the target after the route's path */
-    uint64_t body_size;
+    enum mm_pass pass;
+    struct mm_signature signature;
+    uint64_t declared_size, body_size; /* by Content-Length, or 0; so far */
+    unsigned status;                   /* 0 until the reply is queued */
+    uint64_t reply_size;
+    uint64_t paced_since; /* when we began to wait for the client */
+    uint64_t moved, pace; /* bytes since the last check; bytes a second of late */
+    uint64_t starved_since;
     struct mm_delivery delivery;
     struct mm_link suspension;
     enum mm_wait wait;
+    bool active, received; /* a request has begun and not ended; all of it has come */
     bool aborted;
     bool left_unread;      /* it was refused before its body */
     struct mm_error error; /* once it has a code, that is the reply */
@@ -68,16 +81,10 @@ int mm_exchange_socket(struct mm_exchange *exchange);
 bool mm_exchange_begin(struct mm_exchange *exchange, const char *target);
 
 /* Called when the headers have come, for each piece of the body, and then with none until there is
- * a reply. False closes the connection. */
+ * a reply. Sets *size to 0 once it has taken the piece. False closes the connection. */
 bool mm_exchange_advance(struct mm_exchange *exchange, const char *method, const char *piece,
-                         size_t size);
+                         size_t *size);
 
 void mm_exchange_end(struct mm_exchange *exchange, bool completed);
-
-/* Aborts the suspended exchanges whose clients have gone, and wakes those that wait for memory. */
-void mm_exchanges_check_suspended(struct mm_link *suspended);
-
-/* Makes libmicrohttpd notice clients that left in the middle of a request. */
-void mm_exchanges_check_all(struct mm_link *exchanges);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "server/exchange.h"
+#include "server/hang_ups.h"
 #include "server/linger.h"
 #include "server/reply.h"
 #include "server/server.h"
@@ -10,7 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { IDLE_SECONDS = 60, LINGER_SECONDS = 5, TICKS_PER_SWEEP = 10 };
+enum { LINGER_SECONDS = 5 };
 
 static void on_idle(uv_idle_t *idle);
 
@@ -43,9 +44,16 @@ void mm_http_wake(struct mm_http *http)
 
 void mm_http_tick(struct mm_http *http)
 {
-    mm_exchanges_check_suspended(&http->suspended);
-    if (++http->ticks % TICKS_PER_SWEEP == 0)
-        mm_exchanges_check_all(&http->exchanges);
+    mm_hang_ups_abort(&http->suspended);
+    MM_EACH_LINK (link, &http->suspended) {
+        struct mm_exchange *exchange = MM_OWNER(link, struct mm_exchange, suspension);
+        if (exchange->wait == MM_WAIT_MEMORY)
+            mm_exchange_wake(exchange);
+    }
+    if (++http->ticks % (MM_TICKS_PER_SECOND / MM_CHECKS_PER_SECOND) == 0) {
+        mm_hang_ups_reveal(&http->exchanges);
+        mm_check_clients(http->server);
+    }
     mm_linger_end_before(http, mm_clock_now() - LINGER_SECONDS * MM_SECOND);
     run(http);
 }
@@ -86,9 +94,7 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
     (void)version;
     if (!*slot)
         return MHD_queue_response(connection, MHD_HTTP_SERVICE_UNAVAILABLE, http->out_of_memory);
-    size_t size = *upload_size;
-    *upload_size = 0;
-    return mm_exchange_advance(*slot, method, upload, size) ? MHD_YES : MHD_NO;
+    return mm_exchange_advance(*slot, method, upload, upload_size) ? MHD_YES : MHD_NO;
 }
 
 static void on_completed(void *context, struct MHD_Connection *connection, void **slot,
@@ -126,7 +132,7 @@ bool mm_http_start(struct mm_http *http, struct mm_server *server, struct mm_err
         MHD_OPTION_NOTIFY_COMPLETED, on_completed, http,
         MHD_OPTION_UNESCAPE_CALLBACK, leave_escaped, http,
         MHD_OPTION_CONNECTION_LIMIT, (unsigned)INT_MAX,
-        MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)IDLE_SECONDS,
+        MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)server->options->client_timeout,
         MHD_OPTION_SIGPIPE_HANDLED_BY_APP, 1,
         MHD_OPTION_END);
     // clang-format on

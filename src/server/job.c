@@ -8,14 +8,11 @@
 
 #include <stdlib.h>
 
-enum {
-    MOST_JOBS = 4096, /* deep, since map viewers never retry a refusal */
-    FILL_CHUNK = 512 << 10,
-};
+enum { FILL_CHUNK = 512 << 10, LARGEST_COMPRESSED = 128 << 20 };
 
-static struct mm_job *job_of(struct mm_flow *flow)
+static struct mm_job *job_of(struct mm_preparation *preparation)
 {
-    return MM_OWNER(flow, struct mm_job, flow);
+    return MM_OWNER(preparation, struct mm_job, preparation);
 }
 
 static void release_mesh(struct mm_job *job)
@@ -45,8 +42,7 @@ static void enter(struct mm_job *job, enum mm_job_state state)
 static void fail(struct mm_job *job)
 {
     if (job->has_mesh)
-        mm_work_cancel(&job->mesh.work);
-    mm_flow_withdraw(&job->flow);
+        mm_preparation_cancel(&job->preparation);
     mm_stream_stop(&job->fill);
     enter(job, MM_JOB_FAILED);
 }
@@ -61,6 +57,7 @@ static void cancel(struct mm_job *job)
 {
     if (!is_unfinished(job))
         return;
+    job->server->metrics.cancellations++;
     mm_error_set(&job->error, MM_ERR_CANCELLED, NULL, "the request was cancelled");
     fail(job);
 }
@@ -68,8 +65,8 @@ static void cancel(struct mm_job *job)
 static void free_if_unused(struct mm_job *job)
 {
     struct mm_server *server = job->server;
-    if (is_unfinished(job) || !mm_list_empty(&job->exchanges) || job->holds || job->flow.running ||
-        !mm_stream_idle(&job->fill))
+    if (is_unfinished(job) || !mm_list_empty(&job->exchanges) || job->holds ||
+        !mm_preparation_idle(&job->preparation) || !mm_stream_idle(&job->fill))
         return;
     if (job->entry)
         mm_cache_unpin(&server->cache, job->entry);
@@ -81,8 +78,6 @@ static void free_if_unused(struct mm_job *job)
     server->jobs.count--;
     free(job);
 }
-
-/* From here to finish_slice(): what follows the preparation. */
 
 static void complete(struct mm_job *job)
 {
@@ -124,7 +119,8 @@ static void deliver(struct mm_job *job)
     bool made = job->small.bytes || !job->mesh.output.size;
     size_t counted = job->small.size;
     mm_memory_reserve(&job->mesh.work.memory, 0, &job->error);
-    job->label = mm_label_of(job->order->request, &job->mesh.output);
+    job->label = mm_label_of(job->order->request, job->encoder.encoding, &job->mesh.output);
+    job->label.accepted = job->accepted;
     job->entry = mm_cache_reserve(&server->cache, &job->label, &job->small);
     mm_budget_give(&server->budget, counted - job->small.size);
     if (made)
@@ -141,7 +137,6 @@ static void starve(struct mm_job *job)
     size_t limit = job->server->budget.limit, own = job->order->memory.reserved;
     job->wanted = job->mesh.work.memory.wanted;
     release_mesh(job);
-    mm_flow_withdraw(&job->flow);
     if (job->wanted > limit - own) {
         mm_error_set(
             &job->error, MM_ERR_MEMORY_LIMIT, NULL,
@@ -151,6 +146,7 @@ static void starve(struct mm_job *job)
         return;
     }
     job->state = MM_JOB_STARVED;
+    job->server->metrics.restarts++;
     if (!job->starved_since)
         job->starved_since = mm_clock_now();
 }
@@ -163,16 +159,10 @@ static void fail_or_starve(struct mm_job *job)
         fail(job);
 }
 
-static void finish_slice(struct mm_flow *flow, uint64_t slice)
+static void on_prepared(struct mm_preparation *preparation)
 {
-    struct mm_job *job = job_of(flow);
-    (void)slice;
+    struct mm_job *job = job_of(preparation);
     if (job->state == MM_JOB_PREPARING) {
-        if (flow->running || !mm_work_status(&job->mesh.work).ended) {
-            mm_scheduler_wake(&job->server->scheduler, flow);
-            return;
-        }
-        mm_flow_withdraw(flow);
         if (mm_work_result(&job->mesh.work, &job->error))
             deliver(job);
         else
@@ -181,24 +171,11 @@ static void finish_slice(struct mm_flow *flow, uint64_t slice)
     free_if_unused(job);
 }
 
-static enum mm_demand demand(struct mm_flow *flow)
-{
-    struct mm_job *job = job_of(flow);
-    struct mm_work_status status = mm_work_status(&job->mesh.work);
-    if (status.ready <= atomic_load(&job->starting))
-        return MM_DEMAND_NONE;
-    return status.lengthy ? MM_DEMAND_LENGTHY : MM_DEMAND_SHORT;
-}
-
-static uint64_t claim(struct mm_flow *flow)
-{
-    return atomic_fetch_add(&job_of(flow)->starting, 1);
-}
-
 /* Spares a small mesh a second trip to a worker. Without the memory, it goes the way of large ones.
  */
-static void make_if_small(struct mm_job *job)
+static void make_if_small(struct mm_preparation *preparation)
 {
+    struct mm_job *job = job_of(preparation);
     struct mm_budget *budget = &job->server->budget;
     const struct mm_output *output = &job->mesh.output;
     if (output->size > MM_SMALL_REPLY || !mm_budget_take(budget, (size_t)output->size))
@@ -209,29 +186,19 @@ static void make_if_small(struct mm_job *job)
         mm_budget_give(budget, (size_t)output->size);
 }
 
-static void run_slice(struct mm_flow *flow, uint64_t slice, bool lengthy)
-{
-    struct mm_job *job = job_of(flow);
-    struct mm_work *work = &job->mesh.work;
-    struct mm_error ignored;
-    (void)slice;
-    atomic_fetch_sub(&job->starting, 1);
-    mm_work_run_slice(work, lengthy);
-    if (mm_work_status(work).ended && mm_work_result(work, &ignored) &&
-        !atomic_exchange(&job->small_claimed, true))
-        make_if_small(job);
-}
-
 static void prepare(struct mm_job *job, size_t reservation)
 {
     struct mm_server *server = job->server;
     struct mm_memory *memory = &job->mesh.work.memory;
     job->state = MM_JOB_PREPARING;
     job->has_mesh = true;
+    job->encoder = (struct mm_encoder){
+        job->accepted, MM_MIN(LARGEST_COMPRESSED, server->budget.limit / 4), &job->mesh.output};
     if (mm_mesh_start(&job->mesh, job->order->request, &server->budget, server->options->max_output,
                       &job->error) &&
+        mm_encoder_add(&job->encoder, &job->mesh.work, &job->error) &&
         mm_memory_reserve(memory, reservation - MM_MIN(reservation, memory->held), &job->error))
-        mm_scheduler_wake(&server->scheduler, &job->flow);
+        mm_preparation_start(&job->preparation);
     else
         fail_or_starve(job);
 }
@@ -239,10 +206,11 @@ static void prepare(struct mm_job *job, size_t reservation)
 static struct mm_job *new_job(struct mm_jobs *jobs, struct mm_order *order, struct mm_key key,
                               struct mm_error *err)
 {
-    static const struct mm_flow_class class = {demand, claim, run_slice, finish_slice};
-    if (jobs->joinable.count >= MOST_JOBS) {
-        mm_error_set(err, MM_ERR_BUSY, NULL, "%d meshes are waiting to be made; try again",
-                     MOST_JOBS);
+    if (jobs->joinable.count >= jobs->server->options->max_queue) {
+        mm_error_set(
+            err, MM_ERR_BUSY, NULL,
+            "%zu meshes are waiting to be made, which is the limit (--max-queue); try again",
+            jobs->joinable.count);
         return NULL;
     }
     struct mm_job *job = malloc(sizeof *job);
@@ -250,13 +218,20 @@ static struct mm_job *new_job(struct mm_jobs *jobs, struct mm_order *order, stru
         mm_error_set(err, MM_ERR_OUT_OF_MEMORY, NULL, "the system has no memory for another job");
         return NULL;
     }
-    *job = (struct mm_job){
-        .server = jobs->server, .order = order, .flow.class = &class, .joinable = true};
+    *job = (struct mm_job){.server = jobs->server,
+                           .order = order,
+                           .accepted = (enum mm_encoding)key.variant,
+                           .joinable = true};
+    job->preparation = (struct mm_preparation){.scheduler = &jobs->server->scheduler,
+                                               .work = &job->mesh.work,
+                                               .succeeded = make_if_small,
+                                               .ended = on_prepared};
     mm_order_retain(order);
     mm_list_init(&job->exchanges);
     mm_list_append(&jobs->all, &job->link);
     mm_table_insert(&jobs->joinable, &job->node, key);
     jobs->count++;
+    jobs->server->metrics.generations++;
     prepare(job, 0);
     return job;
 }
@@ -265,9 +240,10 @@ bool mm_job_join(struct mm_jobs *jobs, struct mm_exchange *exchange)
 {
     struct mm_delivery *delivery = &exchange->delivery;
     const struct mm_request *request = delivery->order->request;
-    struct mm_key key = {.bytes = request->key, .length = request->key_length};
+    struct mm_key key = {
+        .bytes = request->key, .length = request->key_length, .variant = delivery->accepted};
     struct mm_node *running = mm_table_find(&jobs->joinable, key);
-    delivery->collapsed = running != NULL;
+    delivery->provenance = running ? MM_COLLAPSED : MM_MISS;
     delivery->job = running ? MM_OWNER(running, struct mm_job, node)
                             : new_job(jobs, delivery->order, key, &exchange->error);
     if (delivery->job)
@@ -282,6 +258,11 @@ void mm_job_leave(struct mm_exchange *exchange, bool satisfied)
     if (mm_list_empty(&job->exchanges) && !(satisfied && job->state == MM_JOB_FILLING))
         cancel(job);
     free_if_unused(job);
+}
+
+size_t mm_job_memory(const struct mm_job *job)
+{
+    return job->small.size + (job->state == MM_JOB_PLANNED ? job->mesh.work.memory.reserved : 0);
 }
 
 void mm_job_hold(struct mm_job *job)
@@ -302,7 +283,8 @@ static bool past_timeout(const struct mm_job *job, uint64_t nanoseconds)
 
 bool mm_job_overran(const struct mm_job *job, const struct mm_stream *stream)
 {
-    return past_timeout(job, mm_flow_time_worked(&job->flow) + mm_flow_time_worked(&stream->flow));
+    return past_timeout(job, mm_flow_time_worked(&job->preparation.flow) +
+                                 mm_flow_time_worked(&stream->flow));
 }
 
 static void retry_if_it_fits(struct mm_job *job)
@@ -310,8 +292,8 @@ static void retry_if_it_fits(struct mm_job *job)
     struct mm_budget *budget = &job->server->budget;
     size_t available = budget->limit - atomic_load(&budget->used);
     /* What it lacked is only a lower bound: twice that keeps the restarts few. */
-    if (job->wanted <= available)
-        prepare(job, MM_MIN(2 * job->wanted, available));
+    if (mm_memory_is_free(job->server, job->wanted, MM_FOR_WORK))
+        prepare(job, MM_MAX(job->wanted, MM_MIN(2 * job->wanted, available)));
     else if (past_timeout(job, mm_clock_now() - job->starved_since))
         fail(job);
 }

@@ -8,6 +8,7 @@
 #include "pipeline/mesh.h"
 #include "server/cache.h"
 #include "server/order.h"
+#include "server/preparation.h"
 #include "server/stream.h"
 
 enum mm_job_state {
@@ -32,14 +33,14 @@ struct mm_job {
     struct mm_order *order;
     struct mm_link link, exchanges;
     struct mm_node node;
-    struct mm_flow flow;
+    struct mm_preparation preparation;
     struct mm_entry *entry;
+    enum mm_encoding accepted;
+    struct mm_encoder encoder;
     struct mm_pages small; /* counted against the budget until the cache takes it */
     size_t wanted;         /* what it lacked when it starved */
     uint64_t starved_since;
     unsigned holds;
-    atomic_uint starting; /* slices handed out that have not yet claimed a task */
-    atomic_bool small_claimed;
     bool joinable, has_mesh;
 };
 
@@ -66,6 +67,9 @@ bool mm_job_join(struct mm_jobs *jobs, struct mm_exchange *exchange);
 /* If the last exchange leaves unsatisfied, the work is cancelled. After HEAD or a range, the cache
  * still gets the whole. */
 void mm_job_leave(struct mm_exchange *exchange, bool satisfied);
+
+/* The budget that would be free if the job ended now. It must be past its preparation. */
+size_t mm_job_memory(const struct mm_job *job);
 
 /* Keeps mesh.output alive for a ring. */
 void mm_job_hold(struct mm_job *job);

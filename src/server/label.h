@@ -4,6 +4,7 @@
 
 #include "formats/output.h"
 #include "request/request.h"
+#include "server/encoding.h"
 
 enum { MM_ETAG_SIZE = 35 };
 
@@ -12,6 +13,8 @@ struct mm_label {
     size_t key_length;
     char etag[MM_ETAG_SIZE]; /* with its quotes */
     bool serves_ranges;
+    enum mm_encoding encoding;
+    enum mm_encoding accepted; /* what was asked for, which some replies cannot be given in */
 
     /* Known once the mesh is prepared. */
     uint64_t size;
@@ -20,6 +23,7 @@ struct mm_label {
 };
 
 /* Borrows the request's key. `output` may be NULL. */
-struct mm_label mm_label_of(const struct mm_request *request, const struct mm_output *output);
+struct mm_label mm_label_of(const struct mm_request *request, enum mm_encoding encoding,
+                            const struct mm_output *output);
 
 #endif

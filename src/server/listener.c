@@ -3,6 +3,7 @@
 #include "base/size.h"
 #include "server/address.h"
 #include "server/server.h"
+#include "server/supervisor.h"
 
 #include <errno.h>
 #include <netinet/tcp.h>
@@ -95,7 +96,9 @@ static void on_readable(uv_poll_t *poll, int status, int events)
 static bool add(struct mm_listeners *listeners, int socket, struct mm_error *err)
 {
     struct mm_listener *listener = &listeners->items[listeners->count];
-    int status = uv_poll_init(&listeners->server->loop, &listener->poll, socket);
+    int status = listeners->count < MM_MAX_LISTENERS
+                     ? uv_poll_init(&listeners->server->loop, &listener->poll, socket)
+                     : UV_EMFILE;
     if (status) {
         close(socket);
         return mm_fail(err, MM_ERR_SYSTEM, NULL, "cannot watch the listening socket: %s",
@@ -107,16 +110,30 @@ static bool add(struct mm_listeners *listeners, int socket, struct mm_error *err
     return true;
 }
 
+static bool add_own(struct mm_listeners *listeners, const char *address, struct mm_error *err)
+{
+    int socket = mm_address_listen(address, err);
+    if (socket < 0)
+        return false;
+    listeners->socket_file = mm_address_path(address);
+    return add(listeners, socket, err);
+}
+
 bool mm_listeners_open(struct mm_listeners *listeners, struct mm_server *server,
                        struct mm_error *err)
 {
     listeners->server = server;
     listeners->connection_limit = find_connection_limit();
-    int socket = mm_address_listen(server->options->listen, err);
-    if (socket < 0)
+    int inherited = mm_supervisor_sockets(err);
+    if (inherited < 0)
         return false;
-    listeners->socket_file = mm_address_path(server->options->listen);
-    if (!add(listeners, socket, err))
+    for (int i = 0; i < inherited; i++) {
+        if (!add(listeners, MM_FIRST_INHERITED_SOCKET + i, err))
+            return false;
+    }
+    listeners->inherited = listeners->count;
+    const char *address = server->options->listen;
+    if ((address || !inherited) && !add_own(listeners, address ? address : MM_DEFAULT_ADDRESS, err))
         return false;
     mm_listeners_update(listeners);
     for (size_t i = 0; i < listeners->count; i++)
@@ -129,8 +146,9 @@ void mm_listeners_close(struct mm_listeners *listeners)
     if (listeners->socket_file)
         unlink(listeners->socket_file);
     listeners->socket_file = NULL;
-    for (size_t i = 0; i < listeners->count; i++) {
-        /* Clients in the backlog think that they are connected: serve them too. */
+    /* Clients in the backlog think that they are connected. systemd keeps its own sockets' for the
+     * next start; ours must be served now. */
+    for (size_t i = listeners->inherited; i < listeners->count; i++) {
         while (has_room(listeners) && accept_one(listeners, listeners->items[i].socket))
             continue;
     }

@@ -9,7 +9,7 @@
 
 struct mm_server;
 
-enum { MM_MAX_LISTENERS = 8 };
+enum { MM_MAX_LISTENERS = 12 };
 
 /* Starts as {0}. */
 struct mm_listeners {
@@ -18,7 +18,7 @@ struct mm_listeners {
         uv_poll_t poll;
         int socket;
     } items[MM_MAX_LISTENERS];
-    size_t count;
+    size_t count, inherited; /* those from systemd come first */
     size_t connection_limit;
     const char *socket_file; /* ours to remove */
     bool accepting;

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/number.h"
+#include "base/size.h"
 #include "server/cors.h"
 #include "server/ring.h"
 #include "server/server.h"
@@ -45,9 +46,7 @@ static struct selection select_bytes(const struct mm_exchange *exchange,
 static void add_freshness(struct mm_exchange *exchange, struct mm_reply *reply,
                           const struct mm_label *label)
 {
-    char text[64] = "public, max-age=";
-    mm_print_uint(text + strlen(text), exchange->server->options->max_age);
-    mm_reply_header(reply, "Cache-Control", text);
+    mm_reply_header(reply, "Cache-Control", mm_access_cache_control(exchange).text);
     mm_reply_header(reply, "ETag", label->etag);
 }
 
@@ -63,7 +62,8 @@ static void add_provenance(struct mm_exchange *exchange, struct mm_reply *reply)
     uint64_t microseconds = (mm_clock_now() - exchange->began) / 1000;
     mm_print_double(timing + strlen(timing), (double)microseconds / 1000);
     mm_reply_header(reply, "Cache-Status",
-                    delivery->collapsed ? "meshmill; fwd=miss; collapsed" : "meshmill; fwd=miss");
+                    delivery->provenance == MM_COLLAPSED ? "meshmill; fwd=miss; collapsed"
+                                                         : "meshmill; fwd=miss");
     mm_reply_header(reply, "Server-Timing", timing);
 }
 
@@ -95,6 +95,8 @@ static void add_headers(struct mm_exchange *exchange, struct mm_reply *reply,
     if (selection.status == MHD_HTTP_NOT_MODIFIED)
         return;
     mm_reply_header(reply, "Content-Type", label->media_type);
+    if (label->encoding != MM_IDENTITY)
+        mm_reply_header(reply, "Content-Encoding", mm_encoding_name(label->encoding));
     if (exchange->method == MM_POST)
         add_location(exchange, reply, label);
     else if (label->serves_ranges)
@@ -136,6 +138,7 @@ static bool is_plain(const struct mm_exchange *exchange, struct selection select
 {
     const struct mm_server *server = exchange->server;
     return selection.status == MHD_HTTP_OK && !server->draining_since &&
+           exchange->pass != MM_PASS_SIGNATURE &&
            (exchange->method != MM_POST || exchange->tail[-1] != '/') &&
            (!exchange->headers.origin || mm_cors_allows_all(&server->options->cors_origins));
 }
@@ -153,7 +156,7 @@ bool mm_mesh_reply_from_cache(struct mm_exchange *exchange)
         mm_reply_finish(exchange, &reply);
         *kept = reply.response;
     }
-    return mm_reply_queue(exchange, (struct mm_reply){*kept}, MHD_HTTP_OK);
+    return mm_reply_queue(exchange, (struct mm_reply){*kept, entry->pages.size}, MHD_HTTP_OK);
 }
 
 static ssize_t read_stream(void *context, uint64_t position, char *out, size_t room)
@@ -165,24 +168,28 @@ static ssize_t read_stream(void *context, uint64_t position, char *out, size_t r
     size_t size = delivery->ring ? mm_stream_read(&delivery->ring->stream, position, out, room)
                                  : mm_stream_read(&delivery->job->fill,
                                                   delivery->range_start + position, out, room);
+    exchange->moved += size;
     if (!size)
         mm_exchange_suspend(exchange, MM_WAIT_BYTES);
     return (ssize_t)size;
 }
 
-/* Others' replies will end and give their rings back, so it is worth waiting a while. */
-static bool await_ring(struct mm_exchange *exchange, const struct mm_error *refusal)
+/* Sets aside libmicrohttpd's send block, and opens a ring if the job makes no bytes of its own. */
+static bool equip(struct mm_exchange *exchange, struct mm_range range, struct mm_error *err)
 {
+    struct mm_server *server = exchange->server;
     struct mm_delivery *delivery = &exchange->delivery;
-    uint64_t now = mm_clock_now();
-    if (!delivery->starved_since)
-        delivery->starved_since = now;
-    double waited = (double)(now - delivery->starved_since) / (double)MM_SECOND;
-    if (refusal->code != MM_ERR_MEMORY_BUSY || waited > exchange->server->options->job_timeout) {
-        exchange->error = *refusal;
-        return mm_reply_problem(exchange);
+    size_t block = mm_send_block(server, range.size);
+    size_t ring = delivery->job->state == MM_JOB_PLANNED ? mm_ring_size(server, range.size) : 0;
+    if (!mm_memory_is_free(server, block + ring, MM_FOR_RING) ||
+        !mm_budget_take(&server->budget, block))
+        return mm_fail(err, MM_ERR_MEMORY_BUSY, NULL, "no memory is free for the reply");
+    if (ring && !(delivery->ring = mm_ring_open(exchange, range, err))) {
+        mm_budget_give(&server->budget, block);
+        return false;
     }
-    mm_exchange_suspend(exchange, MM_WAIT_MEMORY);
+    delivery->send_block = block;
+    delivery->range_start = range.start;
     return true;
 }
 
@@ -193,17 +200,14 @@ bool mm_mesh_reply_from_job(struct mm_exchange *exchange)
     struct selection selection = select_bytes(exchange, &job->label);
     if (job->state == MM_JOB_DONE || selection.status == MHD_HTTP_RANGE_NOT_SATISFIABLE)
         return send_from_memory(exchange, &job->label, job->bytes, selection);
-    size_t block = 1;
-    if (exchange->method != MM_HEAD && selection.status != MHD_HTTP_NOT_MODIFIED) {
-        struct mm_error refusal;
-        block = mm_send_block(exchange->server, selection.range.size);
-        if (job->state == MM_JOB_PLANNED &&
-            !(delivery->ring = mm_ring_open(exchange, selection.range, &refusal)))
-            return await_ring(exchange, &refusal);
-    }
-    delivery->range_start = selection.range.start;
-    struct mm_reply reply = {MHD_create_response_from_callback(selection.range.size, block,
-                                                               read_stream, exchange, NULL)};
+    struct mm_error refusal;
+    if (exchange->method != MM_HEAD && selection.status != MHD_HTTP_NOT_MODIFIED &&
+        !equip(exchange, selection.range, &refusal))
+        return mm_await_or_fail(exchange, &refusal) || mm_reply_problem(exchange);
+    struct mm_reply reply = {MHD_create_response_from_callback(selection.range.size,
+                                                               MM_MAX(delivery->send_block, 1),
+                                                               read_stream, exchange, NULL),
+                             selection.range.size};
     add_headers(exchange, &reply, &job->label, selection);
     return mm_reply_send(exchange, &reply, selection.status);
 }
@@ -222,7 +226,7 @@ static ssize_t read_nothing(void *context, uint64_t position, char *out, size_t 
 bool mm_mesh_reply_unmade(struct mm_exchange *exchange, const struct mm_label *label)
 {
     struct mm_reply reply = {
-        MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, 1, read_nothing, NULL, NULL)};
+        MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, 1, read_nothing, NULL, NULL), 0};
     if (reply.response)
         MHD_set_response_options(reply.response, MHD_RF_HTTP_1_0_COMPATIBLE_STRICT, MHD_RO_END);
     add_headers(exchange, &reply, label, (struct selection){.status = MHD_HTTP_NOT_MODIFIED});

@@ -67,6 +67,8 @@ static void read_body(struct mm_flow *flow, uint64_t slice, bool lengthy)
     (void)lengthy;
     order->request =
         mm_request_from_json(order->body.data, order->body.length, &order->memory, &order->error);
+    if (!order->request)
+        return;
     mm_free(&order->memory, order->body.data);
     order->body.data = NULL;
 }

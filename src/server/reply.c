@@ -1,5 +1,6 @@
 #include "server/reply.h"
 
+#include "base/clock.h"
 #include "base/json_writer.h"
 #include "base/number.h"
 #include "server/cors.h"
@@ -8,7 +9,7 @@
 struct mm_reply mm_reply_of(const void *bytes, size_t size)
 {
     return (struct mm_reply){
-        MHD_create_response_from_buffer(size, (void *)bytes, MHD_RESPMEM_PERSISTENT)};
+        MHD_create_response_from_buffer(size, (void *)bytes, MHD_RESPMEM_PERSISTENT), size};
 }
 
 /* Outside the budget: these texts are small, and an error must get out when the budget is spent. */
@@ -24,6 +25,7 @@ struct mm_reply mm_reply_written(void (*write)(struct mm_text *out, const void *
     if (mm_text_finish(&text))
         reply.response =
             MHD_create_response_from_buffer(text.length, text.data, MHD_RESPMEM_MUST_COPY);
+    reply.size = text.length;
     mm_memory_release(&memory);
     return reply;
 }
@@ -63,6 +65,8 @@ struct mm_reply mm_reply_of_problem(const struct mm_error *error)
     mm_reply_header(&reply, "Content-Type", "application/problem+json");
     mm_reply_header(&reply, "Cache-Control", "no-store");
     mm_reply_header(&reply, "X-Content-Type-Options", "nosniff");
+    if (error->code == MM_ERR_UNAUTHORIZED)
+        mm_reply_header(&reply, "WWW-Authenticate", "Bearer realm=\"meshmill\"");
     if (mm_code_status(error->code) == MHD_HTTP_SERVICE_UNAVAILABLE)
         mm_reply_header(&reply, "Retry-After", "1");
     return reply;
@@ -77,6 +81,13 @@ struct MHD_Response *mm_reply_prebuild_out_of_memory(void)
 
 void mm_reply_finish(struct mm_exchange *exchange, struct mm_reply *reply)
 {
+    static const char *const varies[2][2] = {{NULL, "Accept-Encoding"},
+                                             {"Origin", "Origin, Accept-Encoding"}};
+    const struct mm_server_options *options = exchange->server->options;
+    const char *vary = varies[!mm_cors_allows_all(&options->cors_origins)]
+                             [options->compress && exchange->delivery.provenance != MM_NOT_A_MESH];
+    if (vary)
+        mm_reply_header(reply, "Vary", vary);
     mm_cors_add(exchange, reply);
     if (exchange->server->draining_since)
         mm_reply_header(reply, "Connection", "close");
@@ -86,8 +97,14 @@ bool mm_reply_queue(struct mm_exchange *exchange, struct mm_reply reply, unsigne
 {
     if (!reply.response) {
         reply.response = exchange->server->http.out_of_memory;
+        reply.size = 0;
+        exchange->error.code = MM_ERR_OUT_OF_MEMORY;
         status = MHD_HTTP_SERVICE_UNAVAILABLE;
     }
+    exchange->status = status;
+    exchange->reply_size =
+        exchange->method == MM_HEAD || status == MHD_HTTP_NOT_MODIFIED ? 0 : reply.size;
+    exchange->paced_since = mm_clock_now();
     return MHD_queue_response(exchange->connection, status, reply.response) == MHD_YES;
 }
 

@@ -7,6 +7,7 @@
 
 struct mm_reply {
     struct MHD_Response *response; /* NULL after a failure */
+    uint64_t size;
 };
 
 /* The bytes are borrowed until the exchange ends. */

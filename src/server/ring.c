@@ -16,6 +16,11 @@ size_t mm_send_block(const struct mm_server *server, uint64_t size)
     return (size_t)MM_MIN(size, MM_MIN(affordable, CHUNK_SIZE));
 }
 
+size_t mm_ring_size(const struct mm_server *server, uint64_t size)
+{
+    return (size_t)MM_MIN(size, CHUNKS * mm_send_block(server, size));
+}
+
 static void destroy(struct mm_ring *ring)
 {
     mm_memory_release(&ring->memory);
@@ -54,13 +59,13 @@ struct mm_ring *mm_ring_open(struct mm_exchange *reader, struct mm_range range,
         .output = &ring->job->mesh.output,
         .start = range.start,
         .size = range.size,
-        .capacity = (size_t)MM_MIN(range.size, CHUNKS * chunk_size),
+        .capacity = mm_ring_size(server, range.size),
         .chunk_size = chunk_size,
         .reads_whole_chunks = range.size > CHUNKS * chunk_size,
         .progressed = on_chunk,
     };
     ring->stream.buffer = mm_alloc(&ring->memory, ring->stream.capacity, 1, err);
-    if (!ring->stream.buffer || !mm_memory_reserve(&ring->memory, chunk_size, err)) {
+    if (!ring->stream.buffer) {
         destroy(ring);
         return NULL;
     }

@@ -18,8 +18,10 @@ struct mm_ring {
 /* The size of the buffer that libmicrohttpd sends a reply of `size` bytes through. */
 size_t mm_send_block(const struct mm_server *server, uint64_t size);
 
-/* Starts making a range of the exchange's planned job, and counts its send block too. NULL, with
- * *err set, if there is no memory. */
+size_t mm_ring_size(const struct mm_server *server, uint64_t size);
+
+/* Starts making a range of the exchange's planned job. NULL, with *err set, if there is no memory.
+ */
 struct mm_ring *mm_ring_open(struct mm_exchange *reader, struct mm_range range,
                              struct mm_error *err);
 

@@ -30,7 +30,8 @@ static bool reply_with_catalogue(struct mm_exchange *exchange, const struct mm_g
 {
     struct mm_reply reply = mm_reply_written(write_catalogue, generator);
     mm_reply_header(&reply, "Content-Type", "application/json");
-    mm_reply_header(&reply, "Cache-Control", "no-cache");
+    mm_reply_header(&reply, "Cache-Control",
+                    exchange->pass == MM_PASS_TOKEN ? "private, no-cache" : "no-cache");
     return mm_reply_send(exchange, &reply, MHD_HTTP_OK);
 }
 
@@ -48,16 +49,26 @@ static bool answer_generator(struct mm_exchange *exchange)
     return generator ? reply_with_catalogue(exchange, generator) : mm_reply_problem(exchange);
 }
 
+static bool answer_metrics(struct mm_exchange *exchange)
+{
+    struct mm_reply reply = mm_reply_written(mm_metrics_write, exchange->server);
+    mm_reply_header(&reply, "Content-Type", "text/plain; version=0.0.4; charset=utf-8");
+    mm_reply_header(&reply, "Cache-Control", "no-store");
+    return mm_reply_send(exchange, &reply, MHD_HTTP_OK);
+}
+
+enum { READ = MM_GET | MM_HEAD };
+
 static const struct mm_route routes[] = {
-    {"/v1/mesh/", true, MM_GET | MM_HEAD, NULL, mm_delivery_answer},
-    {"/v1/mesh", false, MM_POST, mm_delivery_receive, mm_delivery_answer},
-    {"/v1/generators/", true, MM_GET | MM_HEAD, NULL, answer_generator},
-    {"/v1/generators", false, MM_GET | MM_HEAD, NULL, answer_catalogue},
-    {"/healthz", false, MM_GET | MM_HEAD, NULL, answer_health},
+    {"/v1/mesh/", true, READ, MM_GUARD_SIGNABLE, NULL, mm_delivery_answer},
+    {"/v1/mesh", false, MM_POST, MM_GUARD_SIGNABLE, mm_delivery_receive, mm_delivery_answer},
+    {"/v1/generators/", true, READ, MM_GUARD_TOKEN, NULL, answer_generator},
+    {"/v1/generators", false, READ, MM_GUARD_TOKEN, NULL, answer_catalogue},
+    {"/healthz", false, READ, MM_GUARD_NONE, NULL, answer_health},
+    {"/metrics", false, READ, MM_GUARD_TOKEN, NULL, answer_metrics},
 };
 
-/* Proxies may send the whole URL. */
-static const char *path_of(const char *target)
+const char *mm_route_path(const char *target)
 {
     const char *authority = target[0] == '/' ? NULL : strstr(target, "://");
     return authority ? authority + 3 + strcspn(authority + 3, "/?") : target;
@@ -83,7 +94,7 @@ static const char *allowed_methods(const struct mm_route *route)
 /* OPTIONS, and the methods that a route lacks. */
 static bool answer_other_method(struct mm_exchange *exchange)
 {
-    const char *path = path_of(exchange->target);
+    const char *path = mm_route_path(exchange->target);
     const struct mm_route *route = match(path, strcspn(path, "?"));
     const char *allowed = allowed_methods(route);
     struct mm_reply reply;
@@ -105,18 +116,21 @@ static bool answer_other_method(struct mm_exchange *exchange)
                                                         : MHD_HTTP_METHOD_NOT_ALLOWED);
 }
 
-void mm_route_find(struct mm_exchange *exchange)
+bool mm_route_find(struct mm_exchange *exchange)
 {
     static const struct mm_route other_method = {.answer = answer_other_method};
-    const char *path = path_of(exchange->target);
+    const char *path = mm_route_path(exchange->target);
     size_t length = strcspn(path, "?");
     const struct mm_route *route = match(path, length);
-    if (!route) {
-        mm_error_set(&exchange->error, MM_ERR_UNKNOWN_ROUTE, NULL,
-                     "there is nothing at %.*s; try /v1/generators or /v1/mesh/box.glb",
-                     (int)MM_MIN(length, 200), path);
-        return;
-    }
+    /* Browsers send no credentials with a preflight. */
+    bool preflight = exchange->method == MM_OPTIONS && exchange->headers.preflight_method;
+    if (!preflight && !mm_access_admit(exchange, route ? route->guard : MM_GUARD_TOKEN))
+        return false;
+    if (!route)
+        return mm_fail(&exchange->error, MM_ERR_UNKNOWN_ROUTE, NULL,
+                       "there is nothing at %.*s; try /v1/generators or /v1/mesh/box.glb",
+                       (int)MM_MIN(length, 200), path);
     exchange->tail = path + (route->is_prefix ? strlen(route->path) : length);
     exchange->route = route->methods & exchange->method ? route : &other_method;
+    return true;
 }

@@ -15,6 +15,11 @@ struct mm_slot {
     bool lengthy;
 };
 
+static void do_nothing(uv_work_t *work)
+{
+    (void)work;
+}
+
 bool mm_scheduler_init(struct mm_scheduler *scheduler, uv_loop_t *loop, unsigned workers)
 {
     unsigned threads = workers + 1;
@@ -31,7 +36,9 @@ bool mm_scheduler_init(struct mm_scheduler *scheduler, uv_loop_t *loop, unsigned
     }
     char count[MM_NUMBER_SIZE];
     mm_print_uint(count, threads);
-    return setenv("UV_THREADPOOL_SIZE", count, 1) == 0;
+    /* libuv starts its threads at first use and aborts if it cannot: let that be now. */
+    return setenv("UV_THREADPOOL_SIZE", count, 1) == 0 &&
+           uv_queue_work(loop, &scheduler->warm_up, do_nothing, NULL) == 0;
 }
 
 void mm_scheduler_release(struct mm_scheduler *scheduler)

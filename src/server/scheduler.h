@@ -42,6 +42,7 @@ struct mm_scheduler {
     /* Private. */
     uv_loop_t *loop;
     struct mm_link waiting_short, waiting_lengthy;
+    uv_work_t warm_up;
     struct mm_slot *slots, *free_slots;
 };
 

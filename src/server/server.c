@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/size.h"
+#include "server/supervisor.h"
 
 #include <signal.h>
 
@@ -9,16 +10,16 @@
 #include <malloc.h>
 #endif
 
-enum { TICK_MILLISECONDS = 25 };
+enum { TICK_MILLISECONDS = 1000 / MM_TICKS_PER_SECOND };
 
 /* While draining, a connection that is between requests may be about to send one. */
 #define IDLE_GRACE (250 * MM_MILLISECOND)
-#define DRAIN_DEADLINE (30 * MM_SECOND)
 
 static bool has_drained(const struct mm_server *server)
 {
     uint64_t waited = mm_clock_now() - server->draining_since;
-    return !server->http.connection_count || waited > DRAIN_DEADLINE ||
+    return !server->http.connection_count ||
+           (double)waited > server->options->stop_timeout * (double)MM_SECOND ||
            (!server->http.exchange_count && waited > IDLE_GRACE);
 }
 
@@ -27,11 +28,13 @@ static void on_tick(uv_timer_t *timer)
     struct mm_server *server = MM_OWNER(timer, struct mm_server, tick);
     mm_jobs_tick(&server->jobs);
     mm_http_tick(&server->http);
+    mm_relieve_pressure(server);
+    bool logged = mm_log_flush(&server->log);
     bool accepting = mm_listeners_update(&server->listeners);
     if (server->draining_since) {
         if (has_drained(server))
             uv_stop(&server->loop);
-    } else if (accepting && !server->http.connection_count && !server->jobs.count) {
+    } else if (accepting && logged && !server->http.connection_count && !server->jobs.count) {
         uv_timer_stop(timer);
     }
 }
@@ -51,6 +54,7 @@ static void on_signal(uv_signal_t *handle, int number)
         return;
     }
     server->draining_since = mm_clock_now();
+    mm_supervisor_stopping();
     mm_listeners_close(&server->listeners);
     mm_server_keep_watch(server);
 }
@@ -89,8 +93,13 @@ static bool start(struct mm_server *server, struct mm_error *err)
     allocated &= mm_jobs_init(&server->jobs, server);
     if (!allocated)
         return mm_fail(err, MM_ERR_OUT_OF_MEMORY, NULL, "out of memory");
-    return watch_signals(server, err) && mm_http_start(&server->http, server, err) &&
-           mm_listeners_open(&server->listeners, server, err);
+    if (!mm_access_load(&server->access, options, err) ||
+        (options->log != MM_LOG_OFF && !mm_log_start(&server->log, err)) ||
+        !watch_signals(server, err) || !mm_http_start(&server->http, server, err) ||
+        !mm_listeners_open(&server->listeners, server, err))
+        return false;
+    mm_supervisor_ready(&server->loop, &server->watchdog);
+    return true;
 }
 
 static void close_handle(uv_handle_t *handle, void *unused)
@@ -112,6 +121,8 @@ static void stop(struct mm_server *server)
     mm_jobs_release(&server->jobs);
     mm_cache_release(&server->cache);
     mm_scheduler_release(&server->scheduler);
+    mm_access_release(&server->access);
+    mm_log_stop(&server->log);
     MM_ASSERT(atomic_load(&server->budget.used) == 0);
     uv_loop_close(&server->loop);
 }

@@ -2,22 +2,31 @@
 #ifndef MM_SERVER_SERVER_H
 #define MM_SERVER_SERVER_H
 
+#include "server/access.h"
 #include "server/cache.h"
 #include "server/http.h"
 #include "server/job.h"
 #include "server/listener.h"
+#include "server/log.h"
+#include "server/metrics.h"
 #include "server/options.h"
+#include "server/patience.h"
 
 struct mm_server {
     const struct mm_server_options *options;
     uv_loop_t loop;
     struct mm_budget budget;
+    struct mm_pressure pressure;
+    struct mm_access access;
+    struct mm_metrics metrics;
+    struct mm_log log;
     struct mm_scheduler scheduler;
     struct mm_cache cache;
     struct mm_jobs jobs;
     struct mm_http http;
     struct mm_listeners listeners;
     uv_timer_t tick; /* runs while there is something to watch */
+    uv_timer_t watchdog;
     uv_signal_t signals[2];
     uint64_t draining_since; /* 0 until a signal asks it to stop */
 };
@@ -25,6 +34,8 @@ struct mm_server {
 /* Serves until SIGTERM or SIGINT, and finishes the replies in flight. False if it could not start.
  */
 bool mm_server_run(const struct mm_server_options *options, struct mm_error *err);
+
+enum { MM_TICKS_PER_SECOND = 40 };
 
 /* Starts the tick, which checks deadlines and hang-ups, and stops when the server is idle. */
 void mm_server_keep_watch(struct mm_server *server);

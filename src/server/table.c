@@ -21,7 +21,8 @@ void mm_table_release(struct mm_table *table)
 
 uint64_t mm_table_hash(const struct mm_table *table, struct mm_key key)
 {
-    return XXH3_64bits_withSeed(key.bytes, key.length, table->seed) + key.kind;
+    return XXH3_64bits_withSeed(key.bytes, key.length, table->seed) + (uint64_t)key.variant * 16 +
+           key.kind;
 }
 
 static struct mm_node **bucket_of(const struct mm_table *table, uint64_t hash)
@@ -33,8 +34,8 @@ struct mm_node *mm_table_find(const struct mm_table *table, struct mm_key key)
 {
     uint64_t hash = mm_table_hash(table, key);
     for (struct mm_node *node = *bucket_of(table, hash); node; node = node->next) {
-        if (node->hash == hash && node->key.kind == key.kind && node->key.length == key.length &&
-            memcmp(node->key.bytes, key.bytes, key.length) == 0)
+        if (node->hash == hash && node->key.kind == key.kind && node->key.variant == key.variant &&
+            node->key.length == key.length && memcmp(node->key.bytes, key.bytes, key.length) == 0)
             return node;
     }
     return NULL;

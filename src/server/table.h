@@ -9,7 +9,7 @@
 struct mm_key {
     const char *bytes;
     size_t length;
-    unsigned kind; /* equal bytes of different kinds are different keys */
+    unsigned kind, variant; /* equal bytes that differ in these are different keys */
 };
 
 struct mm_node {

@@ -9,7 +9,7 @@ enum { KIB = 1024, MIB = KIB * KIB };
 
 static struct mm_key name_of(const char *text, enum mm_name kind)
 {
-    return (struct mm_key){text, strlen(text), kind};
+    return (struct mm_key){text, strlen(text), kind, MM_IDENTITY};
 }
 
 static struct mm_entry *reserve(struct mm_cache *cache, int number, size_t size)

@@ -1,0 +1,84 @@
+#include "cli/command.h"
+#include "request/request.h"
+#include "server/signature.h"
+
+#include <inttypes.h>
+#include <string.h>
+#include <time.h>
+
+struct options {
+    const char *key_file;
+    double lifetime;
+};
+
+static const struct mm_flag flags[] = {
+    {"signing-key-file", "FILE", MM_FLAG_TEXT, offsetof(struct options, key_file),
+     .help = "The server's file of keys. The first one signs."},
+    {"expires", "DURATION", MM_FLAG_SECONDS, offsetof(struct options, lifetime), NULL, 1, 1e10,
+     .help = "How long the URL works, such as 90s, 15m, 12h or 30d. Default: for ever.",
+     .no_variable = true},
+    {0},
+};
+
+/* What follows /v1/mesh/, or all of a bare "box.glb?size=2". */
+static const char *request_in(const char *url)
+{
+    static const char route[] = "v1/mesh/";
+    const char *found = memmem(url, strcspn(url, "?"), route, strlen(route));
+    return found ? found + strlen(route) : url;
+}
+
+static bool sign_url(char *url, const struct options *options, const struct mm_secrets *keys,
+                     struct mm_memory *memory, struct mm_error *err)
+{
+    struct mm_signature signature;
+    url[strcspn(url, "#")] = '\0';
+    if (!mm_signature_extract(url, &signature, err))
+        return false;
+    const char *text = request_in(url);
+    if (memchr(text, '/', strcspn(text, "?")))
+        return mm_fail(err, MM_ERR_UNKNOWN_ROUTE, NULL,
+                       "only a mesh's URL can be signed, such as /v1/mesh/box.glb?size=2");
+    const struct mm_request *request = mm_request_from_url(text, strlen(text), memory, err);
+    if (!request)
+        return false;
+    signature.expires =
+        options->lifetime > 0 ? (uint64_t)time(NULL) + (uint64_t)options->lifetime : 0;
+    mm_signature_make(&keys->items[0], "mesh/", request->key, &signature);
+
+    /* The canonical spelling needs no quoting, and lets a proxy's cache see equal requests as
+     * equal. */
+    printf("%.*s%s%c", (int)(text - url), url, request->key, strchr(request->key, '?') ? '&' : '?');
+    if (signature.expires)
+        printf("expires=%" PRIu64 "&", signature.expires);
+    printf("signature=%s\n", signature.text);
+    return true;
+}
+
+static bool sign(char **arguments, struct mm_error *err)
+{
+    struct options options = {0};
+    if (!mm_flags_read(flags, arguments, &options, NULL, err))
+        return false;
+    if (!*arguments || !options.key_file)
+        return mm_fail(err, MM_ERR_MISSING_KEY, NULL, "sign needs %s",
+                       *arguments ? "--signing-key-file, or MESHMILL_SIGNING_KEY_FILE" : "a URL");
+    struct mm_secrets keys = {0};
+    struct mm_memory memory;
+    mm_memory_init(&memory, NULL);
+    bool going = mm_secrets_load(&keys, options.key_file, "--signing-key-file", err);
+    for (; going && *arguments; arguments++)
+        going = sign_url(*arguments, &options, &keys, &memory, err);
+    mm_memory_release(&memory);
+    mm_secrets_release(&keys);
+    return going;
+}
+
+const struct mm_command mm_sign_command = {
+    .name = "sign",
+    .arguments = "URL... [--expires DURATION]",
+    .summary = "Print URLs that a server with --signing-key-file will answer.",
+    .examples = "  meshmill sign 'https://example.com/v1/mesh/torus.glb?radius=2' --expires 12h\n",
+    .flags = flags,
+    .run = sign,
+};

@@ -1,0 +1,141 @@
+#include "server/metrics.h"
+
+#include "base/clock.h"
+#include "base/number.h"
+#include "base/size.h"
+#include "server/server.h"
+
+const char *const mm_provenance_names[] = {"none", "hit", "miss", "collapsed"};
+
+/* The last bucket has no bound. */
+static const uint32_t bucket_microseconds[MM_LATENCY_BUCKETS - 1] = {
+    100,   250,    500,    1000,   2500,    5000,    10000,    25000,
+    50000, 100000, 250000, 500000, 1000000, 2500000, 10000000, 60000000};
+
+void mm_metrics_count_request(struct mm_metrics *metrics, unsigned status,
+                              enum mm_provenance provenance, uint64_t nanoseconds)
+{
+    struct mm_latencies *latencies = &metrics->latencies[provenance];
+    size_t bucket = 0;
+    while (bucket < MM_COUNT_OF(bucket_microseconds) &&
+           nanoseconds > bucket_microseconds[bucket] * UINT64_C(1000))
+        bucket++;
+    latencies->buckets[bucket]++;
+    latencies->count++;
+    latencies->nanoseconds += nanoseconds;
+    metrics->statuses[status]++;
+}
+
+#define ADD_ALL(out, ...) add_all(out, (const char *const[]){__VA_ARGS__, NULL})
+
+static void add_all(struct mm_text *out, const char *const *strings)
+{
+    while (*strings)
+        mm_text_add(out, *strings++);
+}
+
+static void declare(struct mm_text *out, const char *name, const char *type, const char *help)
+{
+    ADD_ALL(out, "# HELP ", name, " ", help, "\n# TYPE ", name, " ", type, "\n");
+}
+
+static void end_sample(struct mm_text *out, double value)
+{
+    ADD_ALL(out, " ", mm_number_text(value).text, "\n");
+}
+
+static void write_statuses(struct mm_text *out, const struct mm_metrics *metrics)
+{
+    static const char name[] = "meshmill_requests_total";
+    declare(out, name, "counter",
+            "Requests ended, by status; 499 is a connection that ended before its reply.");
+    for (unsigned status = 0; status < MM_STATUS_LIMIT; status++) {
+        if (!metrics->statuses[status] && status != 200)
+            continue;
+        ADD_ALL(out, name, "{status=\"", mm_number_text(status).text, "\"}");
+        end_sample(out, (double)metrics->statuses[status]);
+    }
+}
+
+static void write_latencies(struct mm_text *out, const struct mm_metrics *metrics)
+{
+    static const char name[] = "meshmill_request_duration_seconds";
+    declare(out, name, "histogram",
+            "From a request's first line to its reply's last byte, by what the cache did.");
+    for (size_t kind = 0; kind < MM_PROVENANCE_COUNT; kind++) {
+        const struct mm_latencies *latencies = &metrics->latencies[kind];
+        const char *cache = mm_provenance_names[kind];
+        uint64_t total = 0;
+        for (size_t bucket = 0; bucket < MM_LATENCY_BUCKETS; bucket++) {
+            struct mm_short_text bound = {"+Inf"};
+            if (bucket < MM_COUNT_OF(bucket_microseconds))
+                bound = mm_number_text(bucket_microseconds[bucket] / 1e6);
+            total += latencies->buckets[bucket];
+            ADD_ALL(out, name, "_bucket{cache=\"", cache, "\",le=\"", bound.text, "\"}");
+            end_sample(out, (double)total);
+        }
+        ADD_ALL(out, name, "_sum{cache=\"", cache, "\"}");
+        end_sample(out, (double)latencies->nanoseconds / (double)MM_SECOND);
+        ADD_ALL(out, name, "_count{cache=\"", cache, "\"}");
+        end_sample(out, (double)latencies->count);
+    }
+}
+
+void mm_metrics_write(struct mm_text *out, const void *subject)
+{
+    static const char counter[] = "counter", gauge[] = "gauge";
+    const struct mm_server *server = subject;
+    const struct mm_metrics *metrics = &server->metrics;
+    const struct mm_latencies *latencies = metrics->latencies;
+    size_t resident = 0;
+    uv_resident_set_memory(&resident);
+    const struct {
+        const char *name, *type;
+        uint64_t value;
+        const char *help;
+    } rows[] = {
+        {"meshmill_reply_bytes_total", counter, metrics->reply_bytes,
+         "Body bytes of the replies sent whole."},
+        {"meshmill_replies_cut_short_total", counter, metrics->cut_short,
+         "Replies whose connection ended first."},
+        {"meshmill_generations_total", counter, metrics->generations,
+         "Jobs started, one for all the requests that share it."},
+        {"meshmill_generations_cancelled_total", counter, metrics->cancellations,
+         "Jobs dropped because nobody awaited them."},
+        {"meshmill_generation_restarts_total", counter, metrics->restarts,
+         "Times that a job gave its memory back to wait for more."},
+        {"meshmill_cache_hits_total", counter, latencies[MM_HIT].count,
+         "Mesh requests answered from the cache."},
+        {"meshmill_cache_misses_total", counter,
+         latencies[MM_MISS].count + latencies[MM_COLLAPSED].count,
+         "Mesh requests that the cache could not answer."},
+        {"meshmill_cache_collapsed_total", counter, latencies[MM_COLLAPSED].count,
+         "Misses that joined another's job."},
+        {"meshmill_cache_bytes", gauge, server->cache.bytes, "Memory in the cache."},
+        {"meshmill_cache_limit_bytes", gauge, server->cache.capacity, "--cache-size."},
+        {"meshmill_queue_depth", gauge, server->jobs.joinable.count,
+         "Jobs waiting for a worker or memory, or being worked on."},
+        {"meshmill_workers_busy", gauge,
+         server->scheduler.running_short + server->scheduler.running_lengthy, "Threads at work."},
+        {"meshmill_memory_reserved_bytes", gauge, atomic_load(&server->budget.used),
+         "Memory that requests hold outside the cache."},
+        {"meshmill_memory_limit_bytes", gauge, server->budget.limit, "--max-memory."},
+        {"meshmill_connections", gauge, server->http.connection_count, "Open connections."},
+        {"meshmill_connection_limit", gauge, server->listeners.connection_limit,
+         "The most that the descriptor limit allows."},
+        {"meshmill_clients_timed_out_total", counter, metrics->timed_out_clients,
+         "Requests dropped at --client-timeout."},
+        {"meshmill_clients_shed_total", counter, metrics->shed_clients,
+         "Slow clients dropped to free memory for others."},
+        {"meshmill_log_lines_dropped_total", counter, server->log.dropped,
+         "Lines lost because the log's reader fell behind."},
+        {"process_resident_memory_bytes", gauge, resident, "Resident memory."},
+    };
+    write_statuses(out, metrics);
+    write_latencies(out, metrics);
+    for (size_t i = 0; i < MM_COUNT_OF(rows); i++) {
+        declare(out, rows[i].name, rows[i].type, rows[i].help);
+        mm_text_add(out, rows[i].name);
+        end_sample(out, (double)rows[i].value);
+    }
+}

@@ -1,0 +1,111 @@
+#include "server/patience.h"
+
+#include "base/clock.h"
+#include "base/size.h"
+#include "server/exchange.h"
+#include "server/server.h"
+
+enum {
+    LEAST_BODY_RATE = 16 << 10, /* bytes a second: each such piece extends a body's deadline */
+    SLOW_RATE = 4 << 20,        /* a faster client will soon give its memory back anyway */
+};
+
+/* So that a client that has only just begun is not taken for a slow one. */
+#define TIME_TO_GET_GOING MM_SECOND
+
+static double seconds_since(uint64_t time)
+{
+    return (double)(mm_clock_now() - time) / (double)MM_SECOND;
+}
+
+bool mm_memory_is_free(struct mm_server *server, size_t size, enum mm_use use)
+{
+    size_t limit = server->budget.limit, used = atomic_load(&server->budget.used);
+    size_t headroom = use == MM_FOR_BODY ? limit / 2 : use == MM_FOR_RING ? limit / 8 : 0;
+    /* One that needs the headroom itself may have it when little else is going on. */
+    headroom = MM_MIN(headroom, limit - MM_MIN(limit, size + limit / 8));
+    if (size + headroom <= limit - used || size > limit)
+        return true;
+    server->pressure.lacking += size;
+    server->pressure.headroom = MM_MAX(server->pressure.headroom, headroom);
+    return false;
+}
+
+bool mm_await_or_fail(struct mm_exchange *exchange, const struct mm_error *refusal)
+{
+    if (refusal->code != MM_ERR_MEMORY_BUSY) {
+        exchange->error = *refusal;
+        return false;
+    }
+    if (!exchange->starved_since)
+        exchange->starved_since = mm_clock_now();
+    if (seconds_since(exchange->starved_since) > exchange->server->options->job_timeout)
+        return mm_fail(
+            &exchange->error, MM_ERR_MEMORY_BUSY, NULL,
+            "other requests hold the memory that this one needs (--max-memory); try again");
+    exchange->paced_since = mm_clock_now();
+    mm_exchange_suspend(exchange, MM_WAIT_MEMORY);
+    return true;
+}
+
+static void drop(struct mm_exchange *exchange, enum mm_code reason, uint64_t *counter)
+{
+    exchange->error.code = reason; /* for the log */
+    ++*counter;
+    mm_exchange_abort(exchange);
+}
+
+static struct mm_exchange *find_slowest(struct mm_server *server)
+{
+    struct mm_exchange *slowest = NULL;
+    uint64_t now = mm_clock_now();
+    MM_EACH_LINK (link, &server->http.exchanges) {
+        struct mm_exchange *exchange = MM_OWNER(link, struct mm_exchange, link);
+        /* A suspended one waits for us, not we for it. */
+        if (exchange->active && !exchange->aborted && !exchange->suspension.next &&
+            now - exchange->paced_since > TIME_TO_GET_GOING &&
+            exchange->pace < (slowest ? slowest->pace : SLOW_RATE) && mm_delivery_held(exchange))
+            slowest = exchange;
+    }
+    return slowest;
+}
+
+void mm_relieve_pressure(struct mm_server *server)
+{
+    struct mm_pressure pressure = server->pressure;
+    server->pressure = (struct mm_pressure){0};
+    size_t available = server->budget.limit - atomic_load(&server->budget.used);
+    while (pressure.lacking && available < pressure.lacking + pressure.headroom) {
+        struct mm_exchange *slowest = find_slowest(server);
+        if (!slowest)
+            return;
+        available += mm_delivery_held(slowest);
+        drop(slowest, MM_ERR_MEMORY_BUSY, &server->metrics.shed_clients);
+    }
+}
+
+/* libmicrohttpd's own timeout ends connections that stall, but a dripping client outlives it. */
+static bool is_overdue(const struct mm_exchange *exchange)
+{
+    if (exchange->received || exchange->status || exchange->aborted || exchange->suspension.next)
+        return false;
+    double allowed = (double)exchange->server->options->client_timeout;
+    if (exchange->active)
+        allowed += (double)exchange->body_size / LEAST_BODY_RATE;
+    return seconds_since(exchange->paced_since) > allowed;
+}
+
+void mm_check_clients(struct mm_server *server)
+{
+    MM_EACH_LINK (link, &server->http.exchanges) {
+        struct mm_exchange *exchange = MM_OWNER(link, struct mm_exchange, link);
+        exchange->pace = (exchange->pace + exchange->moved * MM_CHECKS_PER_SECOND) / 2;
+        exchange->moved = 0;
+        if (!is_overdue(exchange))
+            continue;
+        if (exchange->active)
+            drop(exchange, MM_ERR_CLIENT_TIMEOUT, &server->metrics.timed_out_clients);
+        else
+            mm_exchange_abort(exchange);
+    }
+}

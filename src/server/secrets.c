@@ -1,0 +1,115 @@
+#include "server/secrets.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sodium.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { LARGEST_FILE = 64 << 10, TEXT_SIZE = LARGEST_FILE + 2 };
+
+static bool read_file(const char *path, char *text, size_t *length)
+{
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return false;
+    ssize_t got;
+    for (*length = 0; (got = read(file, text + *length, LARGEST_FILE + 1 - *length)) > 0;)
+        *length += (size_t)got;
+    int cause = errno;
+    close(file);
+    errno = cause;
+    return got == 0;
+}
+
+/* PowerShell's `>` writes UTF-16. Secrets are ASCII, so the low bytes are the text. */
+static size_t to_ascii(char *text, size_t length)
+{
+    bool little = length >= 2 && memcmp(text, "\xFF\xFE", 2) == 0;
+    bool big = length >= 2 && memcmp(text, "\xFE\xFF", 2) == 0;
+    if (length >= 3 && memcmp(text, "\xEF\xBB\xBF", 3) == 0)
+        memset(text, ' ', 3);
+    if (!little && !big)
+        return length;
+    size_t count = length / 2 - 1;
+    for (size_t i = 0; i < count; i++)
+        text[i] = (char)(text[2 * i + 2 + little] ? 0x7F : text[2 * i + 2 + big]);
+    return count;
+}
+
+static bool is_printable(const char *text, size_t length)
+{
+    for (size_t i = 0; i < length; i++) {
+        if ((unsigned char)text[i] < ' ' || (unsigned char)text[i] > '~')
+            return false;
+    }
+    return true;
+}
+
+static bool add_line(struct mm_secrets *secrets, const char *line, size_t length)
+{
+    for (; length && (*line == ' ' || *line == '\t'); length--)
+        line++;
+    while (length && (line[length - 1] == ' ' || line[length - 1] == '\t'))
+        length--;
+    if (!length || *line == '#')
+        return true;
+    if (secrets->count == MM_MOST_SECRETS || !is_printable(line, length))
+        return false;
+    struct mm_secret *secret = &secrets->items[secrets->count++];
+    secret->bytes = (const unsigned char *)line;
+    secret->length = length;
+    crypto_generichash(secret->digest, sizeof secret->digest, secret->bytes, length, NULL, 0);
+    return true;
+}
+
+bool mm_secrets_load(struct mm_secrets *secrets, const char *path, const char *flag,
+                     struct mm_error *err)
+{
+    if (!path)
+        return true;
+    size_t length;
+    if (sodium_init() < 0 || !(secrets->text = malloc(TEXT_SIZE)) ||
+        !read_file(path, secrets->text, &length))
+        return mm_fail(err, MM_ERR_SYSTEM, NULL, "%s: cannot read %s: %s", flag, path,
+                       strerror(errno));
+    if (length > LARGEST_FILE)
+        return mm_fail(err, MM_ERR_SYSTEM, NULL, "%s: %s is over %d bytes", flag, path,
+                       LARGEST_FILE);
+    char *text = secrets->text;
+    length = to_ascii(text, length);
+    text[length] = '\n';
+    for (size_t start = 0, end = 0, line = 1; end <= length; end++) {
+        if (text[end] != '\n' && text[end] != '\r')
+            continue;
+        if (!add_line(secrets, text + start, end - start))
+            return mm_fail(
+                err, MM_ERR_SYSTEM, NULL,
+                "%s: line %zu of %s will not do: the file takes up to %d secrets in printable "
+                "ASCII, one to a line, such as `openssl rand -hex 32` prints",
+                flag, line, path, MM_MOST_SECRETS);
+        line += text[end] == '\n' || text[end + 1] != '\n';
+        start = end + 1;
+    }
+    return secrets->count ||
+           mm_fail(err, MM_ERR_SYSTEM, NULL, "%s: %s holds no secret", flag, path);
+}
+
+void mm_secrets_release(struct mm_secrets *secrets)
+{
+    if (secrets->text)
+        sodium_memzero(secrets->text, TEXT_SIZE);
+    free(secrets->text);
+}
+
+bool mm_secrets_contain(const struct mm_secrets *secrets, const char *candidate, size_t length)
+{
+    /* Digests have one length, so the comparison gives away no secret's. */
+    unsigned char digest[sizeof secrets->items[0].digest];
+    crypto_generichash(digest, sizeof digest, (const unsigned char *)candidate, length, NULL, 0);
+    bool found = false;
+    for (size_t i = 0; i < secrets->count; i++)
+        found |= sodium_memcmp(digest, secrets->items[i].digest, sizeof digest) == 0;
+    return found;
+}
