@@ -39,4 +39,5 @@ libavx2_la_CFLAGS = $(AM_CFLAGS) $(avx2_flags)
 libcore_la_LIBADD += libavx2.la
 endif
 
+include deploy/local.mk
 include tests/local.mk

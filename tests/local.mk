@@ -9,6 +9,9 @@ include %D%/unit/formats/local.mk
 include %D%/unit/pipeline/local.mk
 include %D%/unit/server/local.mk
 include %D%/bench/local.mk
+include %D%/fuzz/local.mk
+include %D%/pins/local.mk
+include %D%/soak/local.mk
 include %D%/lint.mk
 
 EXTRA_DIST += %D%/http package.json package-lock.json
