@@ -5,24 +5,18 @@
 
 #include "base/error.h"
 
-#include <pthread.h>
-#include <semaphore.h>
-#include <stdatomic.h>
 #include <stdint.h>
 
 /* Starts as {0}. */
 struct mm_log {
     uint64_t dropped;
 
-    /* Private. The loop fills `next` while the thread writes `current`. */
+    /* Private. The loop fills `next` while the thread writes the page before. */
     struct mm_log_page {
         char *bytes;
         size_t length;
-    } next, current;
-    atomic_bool writing;
-    bool started;
-    sem_t handed;
-    pthread_t thread;
+    } next;
+    struct mm_log_writer *writer;
 };
 
 bool mm_log_start(struct mm_log *log, struct mm_error *err);

@@ -88,14 +88,14 @@ static void add_time(struct line *line)
 }
 
 /* A query is logged only in its canonical form, once it has been read: as sent, it may hold a
- * signature, or a token in the wrong place. */
+ * signature, or a token in the wrong place. A path ends at "=" too, in case its "?" was escaped. */
 static void add_target(struct line *line, const struct mm_exchange *exchange)
 {
     const char *key = mm_delivery_key(&exchange->delivery), *path = mm_route_path(exchange->target);
     if (key)
         add_text(line, "target", "/v1/mesh/", key, strnlen(key, LONGEST_TARGET + 1));
     else
-        add_text(line, "target", "", path, strcspn(path, "?&#"));
+        add_text(line, "target", "", path, strcspn(path, "?&#="));
 }
 
 void mm_record_request(const struct mm_exchange *exchange, bool completed)
