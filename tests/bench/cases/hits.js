@@ -16,7 +16,7 @@ function hits(name, request, connections) {
   const [path, body] =
     typeof request === "string" ? [`/v1/mesh/${request}`] : ["/v1/mesh", JSON.stringify(request)];
   const run = () =>
-    withServer([], async (server) => {
+    withServer(["--log", "off"], async (server) => {
       const bytes = (await server.mesh(request)).body;
       assert.equal((await server.mesh(request)).headers["cache-status"], HIT);
       const samples = await withNginx(bytes, async (nginx) => {

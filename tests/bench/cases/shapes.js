@@ -108,7 +108,7 @@ function overHttp(shape) {
     const [ours, peer] = samples.map(median);
     return [{ name, unit: "ms", ours, peer, peerName: "three.js", atMost: 1 / 25 }];
   }
-  return { name, run: () => withServer(["--cache-size", "0"], measure) };
+  return { name, run: () => withServer(["--log", "off", "--cache-size", "0"], measure) };
 }
 
 /** @param {Shape} shape @returns {import("../run.js").Case} */

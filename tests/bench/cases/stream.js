@@ -49,4 +49,4 @@ async function measure(server) {
   ];
 }
 
-export default [{ name, run: () => withServer([], measure) }];
+export default [{ name, run: () => withServer(["--log", "off"], measure) }];
