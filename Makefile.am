@@ -39,5 +39,7 @@ libavx2_la_CFLAGS = $(AM_CFLAGS) $(avx2_flags)
 libcore_la_LIBADD += libavx2.la
 endif
 
+include systemd/local.mk
+include packaging/local.mk
 include deploy/local.mk
 include tests/local.mk

@@ -29,9 +29,12 @@ AC_ARG_WITH([systemd],
 AS_IF([test "$with_systemd" != no], [
     PKG_CHECK_MODULES([SYSTEMD], [libsystemd],
         [AC_DEFINE([HAVE_SYSTEMD], [1], [Whether libsystemd is used.])
+         have_systemd=yes
          SERVER_CFLAGS="$SERVER_CFLAGS $SYSTEMD_CFLAGS"
          SERVER_LIBS="$SERVER_LIBS $SYSTEMD_LIBS"],
         [AS_IF([test "$with_systemd" = yes], [AC_MSG_ERROR([libsystemd was not found (on Debian: libsystemd-dev)])])])])
+AM_CONDITIONAL([HAVE_SYSTEMD], [test "$have_systemd" = yes])
+AM_CONDITIONAL([CROSS_COMPILING], [test "$cross_compiling" = yes])
 
 PKG_CHECK_MODULES([CHECK], [check >= 0.15], [have_check=yes], [have_check=no])
 AM_CONDITIONAL([HAVE_CHECK], [test "$have_check" = yes])

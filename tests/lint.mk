@@ -26,4 +26,5 @@ lint-js:
 	@cd $(srcdir) && node_modules/.bin/eslint --max-warnings 0 .
 
 lint-shell:
-	@cd $(srcdir) && shellcheck bootstrap .ci/run
+	@cd $(srcdir) && shellcheck bootstrap .ci/run packaging/completions/meshmill \
+		packaging/debian/build packaging/debian/post* packaging/debian/pre*

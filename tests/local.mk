@@ -14,14 +14,14 @@ include %D%/pins/local.mk
 include %D%/soak/local.mk
 include %D%/lint.mk
 
-EXTRA_DIST += %D%/http package.json package-lock.json
+EXTRA_DIST += %D%/http %D%/install package.json package-lock.json
 test_cppflags = $(AM_CPPFLAGS) -I$(srcdir)/tests $(CHECK_CFLAGS)
 
 # A suite that cannot run says so, and fails if REQUIRE_ALL_TESTS is set.
 skip = skip() { echo "$$1: SKIPPED, $$2 (./bootstrap check installs it)"; \
 	test -z "$$REQUIRE_ALL_TESTS"; exit; }; skip
 
-.PHONY: check-unit check-http
+.PHONY: check-unit check-http check-install check-dist
 check-local: check-unit check-http
 
 if HAVE_CHECK
@@ -45,12 +45,26 @@ locales/de_DE:
 clean-local:
 	rm -rf locales
 
-# `make check-http HTTP_TESTS=cache` runs one file.
-HTTP_TESTS = *
-check-http: $(bin_PROGRAMS) $(lib_LTLIBRARIES)
-	@node $(srcdir)/tests/http/support/version.cjs || { $(skip) http "for want of Node.js"; }; \
-	test -d $(srcdir)/node_modules || { $(skip) http "for want of node_modules"; }; \
+# Test files follow.
+node_test = node $(srcdir)/tests/http/support/version.cjs || { $(skip) $@ "for want of Node.js"; }; \
+	test -d $(srcdir)/node_modules || { $(skip) $@ "for want of node_modules"; }; \
 	CC='$(CC)' CFLAGS='$(CFLAGS) $(LDFLAGS)' \
 	MESHMILL='$(abs_builddir)/meshmill$(EXEEXT)' node --test --test-concurrency="$$(nproc)" \
-		--test-reporter='$(abs_srcdir)/tests/http/support/reporter.js' \
-		$(srcdir)/tests/http/$(HTTP_TESTS).test.js
+		--test-reporter='$(abs_srcdir)/tests/http/support/reporter.js'
+
+EXTRA_PROGRAMS += notify-listener
+CLEANFILES += notify-listener$(EXEEXT)
+notify_listener_SOURCES = %D%/http/support/notify_listener.c
+
+# `make check-http HTTP_TESTS=cache` runs one file.
+HTTP_TESTS = *
+check-http: $(bin_PROGRAMS) $(lib_LTLIBRARIES) $(MANS) notify-listener$(EXEEXT)
+	@$(node_test) $(srcdir)/tests/http/$(HTTP_TESTS).test.js
+
+# The units, the man page, completion and the Debian package: nothing that a sanitizer would add to.
+check-install: $(bin_PROGRAMS) $(lib_LTLIBRARIES) $(MANS) notify-listener$(EXEEXT)
+	@$(node_test) $(srcdir)/tests/install/files.test.js $(srcdir)/tests/install/units.test.js
+
+# Two whole builds: a clone's, and distcheck's.
+check-dist: $(bin_PROGRAMS)
+	@$(node_test) $(srcdir)/tests/install/dist.test.js

@@ -10,6 +10,7 @@ struct mm_command {
     const char *summary;
     const char *examples;        /* whole lines; may be NULL */
     const struct mm_flag *flags; /* may be NULL */
+    bool internal;               /* for the build or the shell: unlisted, and with no --help */
     /* `arguments` follow the command's name and end with NULL. An error that would be a 400 or 404
      * over HTTP is a bad call, and exits 2; any other exits 1, and MM_ERR_CANCELLED says nothing.
      */
@@ -17,6 +18,12 @@ struct mm_command {
 };
 
 extern const struct mm_command mm_generate_command, mm_list_command, mm_describe_command,
-    mm_reference_command, mm_serve_command, mm_sign_command;
+    mm_reference_command, mm_serve_command, mm_sign_command, mm_manual_command, mm_complete_command;
+
+/* Ends with NULL. */
+extern const struct mm_command *const mm_commands[];
+
+/* NULL if there is none of that name. */
+const struct mm_command *mm_command_find(const char *name);
 
 #endif

@@ -147,16 +147,23 @@ static bool spells(const struct mm_flag *flag, const char *argument, size_t leng
     return strlen(flag->name) == length - 2 && memcmp(flag->name, argument + 2, length - 2) == 0;
 }
 
+const struct mm_flag *mm_flag_find(const struct mm_flag *flags, const char *argument)
+{
+    for (; flags && flags->name && *argument == '-'; flags++) {
+        if (spells(flags, argument, strcspn(argument, "=")))
+            return flags;
+    }
+    return NULL;
+}
+
 /* Reads the flag at **cursor, and moves past it and its value. */
 static bool take_flag(const struct mm_flag *flags, char ***cursor, struct setting *setting,
                       struct mm_error *err)
 {
     char *argument = *(*cursor)++, *equals = strchr(argument, '=');
     size_t length = equals ? (size_t)(equals - argument) : strlen(argument);
-    const struct mm_flag *flag = flags;
-    while (flag->name && !spells(flag, argument, length))
-        flag++;
-    if (!flag->name)
+    const struct mm_flag *flag = mm_flag_find(flags, argument);
+    if (!flag)
         return mm_fail(err, MM_ERR_UNKNOWN_KEY, NULL, "unknown flag %.*s; --help lists them",
                        (int)length, argument);
     bool takes_next = !equals && flag->type != MM_FLAG_SWITCH;
@@ -169,17 +176,23 @@ static bool take_flag(const struct mm_flag *flags, char ***cursor, struct settin
     return true;
 }
 
+struct mm_flag_variable mm_flag_variable(const struct mm_flag *flag)
+{
+    struct mm_flag_variable variable;
+    snprintf(variable.text, sizeof variable.text, "MESHMILL_%s", flag->name);
+    for (char *at = variable.text; *at; at++)
+        *at = (char)(*at == '-' ? '_' : toupper((unsigned char)*at));
+    return variable;
+}
+
 static bool set_from_environment(const struct mm_flag *flag, void *options,
                                  struct mm_memory *memory, struct mm_error *err)
 {
-    char variable[64];
-    snprintf(variable, sizeof variable, "MESHMILL_%s", flag->name);
-    for (char *at = variable; *at; at++)
-        *at = (char)(*at == '-' ? '_' : toupper((unsigned char)*at));
-    const char *value = flag->no_variable ? NULL : getenv(variable);
+    struct mm_flag_variable variable = mm_flag_variable(flag);
+    const char *value = flag->no_variable ? NULL : getenv(variable.text);
     if (!value || !*value)
         value = flag->preset;
-    return !value || set((struct setting){flag, variable, value}, options, memory, err);
+    return !value || set((struct setting){flag, variable.text, value}, options, memory, err);
 }
 
 bool mm_flags_read(const struct mm_flag *flags, char **arguments, void *options,

@@ -46,6 +46,14 @@ enum {
 
 uint64_t mm_usable_cores(void);
 
+struct mm_flag_variable {
+    char text[64];
+};
+struct mm_flag_variable mm_flag_variable(const struct mm_flag *flag);
+
+/* The flag that "--name", "--name=value" or "-n" spells, or NULL. `flags` may be NULL. */
+const struct mm_flag *mm_flag_find(const struct mm_flag *flags, const char *argument);
+
 /* Fills *options, and leaves in `arguments` only those that are not flags. Lists are allocated from
  * `memory`, which may be NULL if the table has none. */
 bool mm_flags_read(const struct mm_flag *flags, char **arguments, void *options,

@@ -1,12 +1,14 @@
 bin_PROGRAMS = meshmill
 meshmill_SOURCES = \
 	%D%/arguments.c %D%/arguments.h \
-	%D%/command.h \
+	%D%/command.c %D%/command.h \
+	%D%/complete.c \
 	%D%/describe.c \
 	%D%/destination.c %D%/destination.h \
 	%D%/flags.c %D%/flags.h \
 	%D%/generate.c \
 	%D%/main.c \
+	%D%/manual.c \
 	%D%/pool.c %D%/pool.h \
 	%D%/progress.c %D%/progress.h \
 	%D%/serve.c \

@@ -1,4 +1,3 @@
-#include "base/size.h"
 #include "cli/command.h"
 #include "pipeline/printable.h"
 #include "request/catalogue.h"
@@ -11,10 +10,6 @@
 
 enum { EXIT_BAD_CALL = 2 };
 
-static const struct mm_command *const commands[] = {&mm_generate_command, &mm_list_command,
-                                                    &mm_describe_command, &mm_reference_command,
-                                                    &mm_serve_command,    &mm_sign_command};
-
 static void print_call(const char *lead, const struct mm_command *command, FILE *out)
 {
     fprintf(out, "%smeshmill %s", lead, command->name);
@@ -25,9 +20,11 @@ static void print_call(const char *lead, const struct mm_command *command, FILE 
 static void describe_program(FILE *out)
 {
     fputs("meshmill makes GPU-ready meshes from a few parameters.\n\nUsage:\n", out);
-    for (size_t i = 0; i < MM_COUNT_OF(commands); i++) {
-        print_call("  ", commands[i], out);
-        fprintf(out, "\n      %s\n", commands[i]->summary);
+    for (const struct mm_command *const *command = mm_commands; *command; command++) {
+        if ((*command)->internal)
+            continue;
+        print_call("  ", *command, out);
+        fprintf(out, "\n      %s\n", (*command)->summary);
     }
     fputs("  meshmill COMMAND --help\n  meshmill --version\n", out);
 }
@@ -52,7 +49,7 @@ static bool asks_for_help(const char *argument)
 
 static bool run_command(const struct mm_command *command, char **arguments, struct mm_error *err)
 {
-    for (char **argument = arguments; *argument; argument++) {
+    for (char **argument = arguments; *argument && !command->internal; argument++) {
         if (asks_for_help(*argument)) {
             describe_command(command);
             return true;
@@ -75,10 +72,9 @@ static bool run(char **arguments, struct mm_error *err)
         puts(PACKAGE_STRING);
         return true;
     }
-    for (size_t i = 0; i < MM_COUNT_OF(commands); i++) {
-        if (strcmp(arguments[0], commands[i]->name) == 0)
-            return run_command(commands[i], arguments + 1, err);
-    }
+    const struct mm_command *command = mm_command_find(arguments[0]);
+    if (command)
+        return run_command(command, arguments + 1, err);
     return mm_fail(err, MM_ERR_UNKNOWN_VALUE, NULL,
                    "unknown command \"%s\"; meshmill --help lists them", arguments[0]);
 }

@@ -139,7 +139,9 @@ struct mm_address_text mm_address_of(int socket)
     char host[INET6_ADDRSTRLEN + IF_NAMESIZE], port[8];
     if (getsockname(socket, &at.any, &length) != 0)
         return made;
-    if (at.any.sa_family == AF_UNIX)
+    if (at.any.sa_family == AF_UNIX && !*at.local.sun_path)
+        snprintf(made.text, sizeof made.text, "unix:@%.107s", at.local.sun_path + 1);
+    else if (at.any.sa_family == AF_UNIX)
         snprintf(made.text, sizeof made.text, "unix:%.108s", at.local.sun_path);
     else if (getnameinfo(&at.any, length, host, sizeof host, port, sizeof port,
                          NI_NUMERICHOST | NI_NUMERICSERV) == 0)

@@ -95,10 +95,13 @@ static void on_readable(uv_poll_t *poll, int status, int events)
 /* Takes over the socket, whatever the result. */
 static bool add(struct mm_listeners *listeners, int socket, struct mm_error *err)
 {
+    if (listeners->count == MM_MAX_LISTENERS) {
+        close(socket);
+        return mm_fail(err, MM_ERR_SYSTEM, NULL, "cannot listen on more than %d sockets",
+                       MM_MAX_LISTENERS);
+    }
     struct mm_listener *listener = &listeners->items[listeners->count];
-    int status = listeners->count < MM_MAX_LISTENERS
-                     ? uv_poll_init(&listeners->server->loop, &listener->poll, socket)
-                     : UV_EMFILE;
+    int status = uv_poll_init(&listeners->server->loop, &listener->poll, socket);
     if (status) {
         close(socket);
         return mm_fail(err, MM_ERR_SYSTEM, NULL, "cannot watch the listening socket: %s",
@@ -130,8 +133,8 @@ bool mm_listeners_open(struct mm_listeners *listeners, struct mm_server *server,
     for (int i = 0; i < inherited; i++) {
         if (!add(listeners, MM_FIRST_INHERITED_SOCKET + i, err))
             return false;
+        listeners->inherited++;
     }
-    listeners->inherited = listeners->count;
     const char *address = server->options->listen;
     if ((address || !inherited) && !add_own(listeners, address ? address : MM_DEFAULT_ADDRESS, err))
         return false;

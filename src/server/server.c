@@ -12,15 +12,18 @@
 
 enum { TICK_MILLISECONDS = 1000 / MM_TICKS_PER_SECOND };
 
-/* While draining, a connection that is between requests may be about to send one. */
-#define IDLE_GRACE (250 * MM_MILLISECOND)
+/* While draining, a connection that is between requests may be about to send one. The time
+ * counts from the last reply, which may have promised keep-alive before the signal came. */
+#define IDLE_GRACE MM_SECOND
 
-static bool has_drained(const struct mm_server *server)
+static bool has_drained(struct mm_server *server)
 {
-    uint64_t waited = mm_clock_now() - server->draining_since;
+    uint64_t now = mm_clock_now(), waited = now - server->draining_since;
+    if (server->http.exchange_count)
+        server->last_busy = now;
     return !server->http.connection_count ||
            (double)waited > server->options->stop_timeout * (double)MM_SECOND ||
-           (!server->http.exchange_count && waited > IDLE_GRACE);
+           now - server->last_busy > IDLE_GRACE;
 }
 
 static void on_tick(uv_timer_t *timer)
@@ -53,8 +56,8 @@ static void on_signal(uv_signal_t *handle, int number)
             uv_stop(&server->loop);
         return;
     }
-    server->draining_since = mm_clock_now();
-    mm_supervisor_stopping();
+    server->draining_since = server->last_busy = mm_clock_now();
+    mm_supervisor_stopping(server->options->stop_timeout);
     mm_listeners_close(&server->listeners);
     mm_server_keep_watch(server);
 }

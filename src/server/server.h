@@ -29,6 +29,7 @@ struct mm_server {
     uv_timer_t watchdog;
     uv_signal_t signals[2];
     uint64_t draining_since; /* 0 until a signal asks it to stop */
+    uint64_t last_busy;      /* while draining: when a request was last under way */
 };
 
 /* Serves until SIGTERM or SIGINT, and finishes the replies in flight. False if it could not start.

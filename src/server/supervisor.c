@@ -1,8 +1,8 @@
 #include "server/supervisor.h"
 
-#include <stdlib.h>
-
 #ifdef HAVE_SYSTEMD
+
+#include <inttypes.h>
 #include <systemd/sd-daemon.h>
 
 int mm_supervisor_sockets(struct mm_error *err)
@@ -36,13 +36,16 @@ void mm_supervisor_ready(uv_loop_t *loop, uv_timer_t *watchdog)
     uv_timer_start(watchdog, feed_watchdog, third, third);
 }
 
-void mm_supervisor_stopping(void)
+void mm_supervisor_stopping(double seconds)
 {
-    sd_notify(0, "STOPPING=1");
+    enum { SECONDS_TO_EXIT = 10 };
+    sd_notifyf(0, "STOPPING=1\nEXTEND_TIMEOUT_USEC=%" PRIu64,
+               (uint64_t)((seconds + SECONDS_TO_EXIT) * 1e6));
 }
 
 #else
 
+#include <stdlib.h>
 #include <unistd.h>
 
 int mm_supervisor_sockets(struct mm_error *err)
@@ -61,8 +64,9 @@ void mm_supervisor_ready(uv_loop_t *loop, uv_timer_t *watchdog)
     (void)watchdog;
 }
 
-void mm_supervisor_stopping(void)
+void mm_supervisor_stopping(double seconds)
 {
+    (void)seconds;
 }
 
 #endif

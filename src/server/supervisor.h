@@ -14,6 +14,7 @@ int mm_supervisor_sockets(struct mm_error *err);
 /* Reports readiness, and feeds the watchdog from the loop, so that a stuck loop is restarted. */
 void mm_supervisor_ready(uv_loop_t *loop, uv_timer_t *watchdog);
 
-void mm_supervisor_stopping(void);
+/* Asks for that long to finish in, even if it is more than the unit's TimeoutStopSec=. */
+void mm_supervisor_stopping(double seconds);
 
 #endif
