@@ -28,6 +28,21 @@ void mm_budget_give(struct mm_budget *budget, size_t size)
     atomic_fetch_sub(&budget->used, size);
 }
 
+bool mm_budget_could_hold(const struct mm_budget *budget, uint64_t size, struct mm_error *err)
+{
+    size_t limit = budget ? budget->limit : SIZE_MAX / 2;
+    return size <= limit ||
+           mm_fail(err, MM_ERR_MEMORY_LIMIT, NULL,
+                   "this request needs at least %s of memory, over the limit of %s (--max-memory)",
+                   mm_size_text(size).text, mm_size_text(limit).text);
+}
+
+size_t mm_budget_second_try(struct mm_budget *budget, size_t wanted)
+{
+    size_t available = budget->limit - atomic_load(&budget->used);
+    return MM_MAX(wanted, MM_MIN(2 * wanted, available));
+}
+
 void mm_memory_init(struct mm_memory *memory, struct mm_budget *budget)
 {
     *memory = (struct mm_memory){.budget = budget, .lock = PTHREAD_MUTEX_INITIALIZER};
@@ -47,12 +62,8 @@ void mm_memory_release(struct mm_memory *memory)
 /* The helpers from here to resize() run under the lock. */
 static bool cover(struct mm_memory *memory, uint64_t total, struct mm_error *err)
 {
-    size_t limit = memory->budget ? memory->budget->limit : SIZE_MAX / 2;
-    if (total > limit)
-        return mm_fail(
-            err, MM_ERR_MEMORY_LIMIT, NULL,
-            "this request needs at least %s of memory, over the limit of %s (--max-memory)",
-            mm_size_text(total).text, mm_size_text(limit).text);
+    if (!mm_budget_could_hold(memory->budget, total, err))
+        return false;
     memory->wanted = MM_MAX(memory->wanted, (size_t)total);
     if (total <= memory->reserved)
         return true;

@@ -17,6 +17,13 @@ struct mm_budget {
 bool mm_budget_take(struct mm_budget *budget, size_t size);
 void mm_budget_give(struct mm_budget *budget, size_t size);
 
+/* Whether `size` would fit if the budget, which may be NULL, were otherwise unused. */
+bool mm_budget_could_hold(const struct mm_budget *budget, uint64_t size, struct mm_error *err);
+
+/* What to reserve after lacking `wanted`. That is only a lower bound: twice as much, if it is free,
+ * keeps the tries few. */
+size_t mm_budget_second_try(struct mm_budget *budget, size_t wanted);
+
 /* Owns every block allocated from it, so error paths have nothing to free. Thread-safe. */
 struct mm_memory {
     struct mm_budget *budget; /* NULL for no limit */

@@ -18,13 +18,16 @@ static bool open_order(struct mm_exchange *exchange)
     return delivery->order != NULL;
 }
 
-/* A declared length is taken in one piece, so that no body waits for memory while it holds some. */
+/* Room is taken in one piece, by a guess if no length is declared, so that bodies do not wait for
+ * memory while they hold some. */
 static bool make_room(struct mm_exchange *exchange, size_t size, struct mm_error *err)
 {
     struct mm_text *body = &exchange->delivery.order->body;
     uint64_t needed = MM_MAX(exchange->declared_size, body->length + size) + 1;
     if (needed <= body->capacity)
         return true;
+    if (!exchange->declared_size && needed > LARGEST_BODY_ON_LOOP)
+        needed = MM_MAX(needed, mm_largest_dense_body(exchange->server) + 1);
     if (needed > LARGEST_BODY_ON_LOOP &&
         !mm_memory_is_free(exchange->server, (size_t)needed - body->capacity, MM_FOR_BODY))
         return mm_fail(err, MM_ERR_MEMORY_BUSY, NULL, "no memory is free for the body");
@@ -123,20 +126,20 @@ static bool answer_request(struct mm_exchange *exchange, const struct mm_request
 static bool answer_read_order(struct mm_exchange *exchange)
 {
     struct mm_order *order = exchange->delivery.order;
-    if (order->request)
+    if (order->request) {
+        mm_memory_reserve(&order->memory, 0, &order->error);
         return answer_request(exchange, order->request);
-    struct mm_error refusal = order->error;
-    order->error.code = MM_OK; /* to be read again, if it only lacked memory */
+    }
+    struct mm_error refusal = mm_order_reset(order);
     return mm_await_or_fail(exchange, &refusal) || mm_reply_problem(exchange);
 }
 
 static bool read_order(struct mm_exchange *exchange, struct mm_key text)
 {
-    static const struct mm_error still_busy = {.code = MM_ERR_MEMORY_BUSY};
+    struct mm_error refusal;
     struct mm_order *order = exchange->delivery.order;
-    if (!mm_memory_is_free(exchange->server, order->memory.wanted - order->memory.reserved,
-                           MM_FOR_WORK))
-        return mm_await_or_fail(exchange, &still_busy) || mm_reply_problem(exchange);
+    if (!mm_order_reserve(order, exchange->server, &refusal))
+        return mm_await_or_fail(exchange, &refusal) || mm_reply_problem(exchange);
     if (text.kind == MM_NAME_URL) {
         order->request =
             mm_request_from_url(text.bytes, text.length, &order->memory, &order->error);

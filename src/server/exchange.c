@@ -208,6 +208,7 @@ void mm_exchange_wake(struct mm_exchange *exchange)
     if (!exchange->suspension.next)
         return;
     mm_list_remove(&exchange->suspension);
+    exchange->paced_since = mm_clock_now(); /* the client is not to blame for our delay */
     MHD_resume_connection(exchange->connection);
     mm_http_wake(&exchange->server->http);
 }

@@ -102,6 +102,8 @@ static void on_completed(void *context, struct MHD_Connection *connection, void 
 {
     (void)context;
     (void)connection;
+    if (*slot && code == MHD_REQUEST_TERMINATED_TIMEOUT_REACHED)
+        mm_drop_overdue(*slot);
     if (*slot)
         mm_exchange_end(*slot, code == MHD_REQUEST_TERMINATED_COMPLETED_OK);
     *slot = NULL;

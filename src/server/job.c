@@ -134,14 +134,10 @@ static void deliver(struct mm_job *job)
 /* Waiting while holding memory would deadlock, so the job gives it all back. */
 static void starve(struct mm_job *job)
 {
-    size_t limit = job->server->budget.limit, own = job->order->memory.reserved;
     job->wanted = job->mesh.work.memory.wanted;
     release_mesh(job);
-    if (job->wanted > limit - own) {
-        mm_error_set(
-            &job->error, MM_ERR_MEMORY_LIMIT, NULL,
-            "this request needs at least %s of memory, over the limit of %s (--max-memory)",
-            mm_size_text(job->wanted + own).text, mm_size_text(limit).text);
+    if (!mm_budget_could_hold(&job->server->budget, job->wanted + mm_order_memory(job->order),
+                              &job->error)) {
         fail(job);
         return;
     }
@@ -265,36 +261,37 @@ size_t mm_job_memory(const struct mm_job *job)
     return job->small.size + (job->state == MM_JOB_PLANNED ? job->mesh.work.memory.reserved : 0);
 }
 
+bool mm_job_could_hold(const struct mm_job *job, size_t more, struct mm_error *err)
+{
+    return mm_budget_could_hold(&job->server->budget,
+                                mm_order_memory(job->order) + mm_job_memory(job) + more, err);
+}
+
 void mm_job_hold(struct mm_job *job)
 {
     job->holds++;
+    job->server->jobs.rings++;
 }
 
 void mm_job_let_go(struct mm_job *job)
 {
     job->holds--;
+    job->server->jobs.rings--;
     free_if_unused(job);
-}
-
-static bool past_timeout(const struct mm_job *job, uint64_t nanoseconds)
-{
-    return (double)nanoseconds > job->server->options->job_timeout * (double)MM_SECOND;
 }
 
 bool mm_job_overran(const struct mm_job *job, const struct mm_stream *stream)
 {
-    return past_timeout(job, mm_flow_time_worked(&job->preparation.flow) +
-                                 mm_flow_time_worked(&stream->flow));
+    uint64_t worked =
+        mm_flow_time_worked(&job->preparation.flow) + mm_flow_time_worked(&stream->flow);
+    return (double)worked > job->server->options->job_timeout * (double)MM_SECOND;
 }
 
 static void retry_if_it_fits(struct mm_job *job)
 {
-    struct mm_budget *budget = &job->server->budget;
-    size_t available = budget->limit - atomic_load(&budget->used);
-    /* What it lacked is only a lower bound: twice that keeps the restarts few. */
     if (mm_memory_is_free(job->server, job->wanted, MM_FOR_WORK))
-        prepare(job, MM_MAX(job->wanted, MM_MIN(2 * job->wanted, available)));
-    else if (past_timeout(job, mm_clock_now() - job->starved_since))
+        prepare(job, mm_budget_second_try(&job->server->budget, job->wanted));
+    else if (mm_waited_too_long(job->server, job->starved_since))
         fail(job);
 }
 

@@ -46,7 +46,7 @@ struct mm_job {
 
 struct mm_jobs {
     struct mm_server *server;
-    size_t count;
+    size_t count, rings;
 
     /* Private. */
     struct mm_link all;
@@ -70,6 +70,9 @@ void mm_job_leave(struct mm_exchange *exchange, bool satisfied);
 
 /* The budget that would be free if the job ended now. It must be past its preparation. */
 size_t mm_job_memory(const struct mm_job *job);
+
+/* Whether the budget would hold the job and `more` if nothing else were going on. */
+bool mm_job_could_hold(const struct mm_job *job, size_t more, struct mm_error *err);
 
 /* Keeps mesh.output alive for a ring. */
 void mm_job_hold(struct mm_job *job);

@@ -180,11 +180,19 @@ static bool equip(struct mm_exchange *exchange, struct mm_range range, struct mm
     struct mm_server *server = exchange->server;
     struct mm_delivery *delivery = &exchange->delivery;
     size_t block = mm_send_block(server, range.size);
-    size_t ring = delivery->job->state == MM_JOB_PLANNED ? mm_ring_size(server, range.size) : 0;
-    if (!mm_memory_is_free(server, block + ring, MM_FOR_RING) ||
+    bool planned = delivery->job->state == MM_JOB_PLANNED;
+    /* Planned jobs hold memory while they wait for a ring, so one of them must always go ahead. */
+    bool first = planned && !server->jobs.rings;
+    if (first)
+        block =
+            mm_send_block_within(block, server->budget.limit - atomic_load(&server->budget.used));
+    size_t ring = planned ? mm_ring_size(block, range.size) : 0;
+    if (first && !mm_job_could_hold(delivery->job, block + ring, err))
+        return false;
+    if (!mm_memory_is_free(server, block + ring, first ? MM_FOR_WORK : MM_FOR_RING) ||
         !mm_budget_take(&server->budget, block))
         return mm_fail(err, MM_ERR_MEMORY_BUSY, NULL, "no memory is free for the reply");
-    if (ring && !(delivery->ring = mm_ring_open(exchange, range, err))) {
+    if (ring && !(delivery->ring = mm_ring_open(exchange, range, block, err))) {
         mm_budget_give(&server->budget, block);
         return false;
     }

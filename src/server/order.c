@@ -1,5 +1,6 @@
 #include "server/order.h"
 
+#include "base/size.h"
 #include "server/exchange.h"
 #include "server/server.h"
 
@@ -16,9 +17,10 @@ struct mm_order *mm_order_new(struct mm_server *server, struct mm_error *err)
                      "the system has no memory for another request");
         return NULL;
     }
-    *order = (struct mm_order){.body = {.memory = &order->memory, .err = &order->error},
+    *order = (struct mm_order){.body = {.memory = &order->body_memory, .err = &order->error},
                                .references = 1};
     mm_memory_init(&order->memory, &server->budget);
+    mm_memory_init(&order->body_memory, &server->budget);
     return order;
 }
 
@@ -33,7 +35,36 @@ void mm_order_release(struct mm_order *order)
         return;
     mm_flow_withdraw(&order->flow);
     mm_memory_release(&order->memory);
+    mm_memory_release(&order->body_memory);
     free(order);
+}
+
+size_t mm_order_memory(const struct mm_order *order)
+{
+    return order->memory.reserved + order->body_memory.reserved;
+}
+
+bool mm_order_reserve(struct mm_order *order, struct mm_server *server, struct mm_error *err)
+{
+    struct mm_budget *budget = &server->budget;
+    if (!order->wanted)
+        return true;
+    if (!mm_budget_could_hold(budget, order->wanted + order->body_memory.reserved, err))
+        return false;
+    if (!mm_memory_is_free(server, order->wanted, MM_FOR_WORK))
+        return mm_fail(err, MM_ERR_MEMORY_BUSY, NULL, "no memory is free to read the request");
+    return mm_memory_reserve(&order->memory, mm_budget_second_try(budget, order->wanted), err);
+}
+
+struct mm_error mm_order_reset(struct mm_order *order)
+{
+    struct mm_budget *budget = order->memory.budget;
+    struct mm_error failure = order->error;
+    order->error.code = MM_OK;
+    order->wanted = order->memory.wanted;
+    mm_memory_release(&order->memory);
+    mm_memory_init(&order->memory, budget);
+    return failure;
 }
 
 void mm_order_leave(struct mm_order *order)
@@ -69,7 +100,7 @@ static void read_body(struct mm_flow *flow, uint64_t slice, bool lengthy)
         mm_request_from_json(order->body.data, order->body.length, &order->memory, &order->error);
     if (!order->request)
         return;
-    mm_free(&order->memory, order->body.data);
+    mm_free(&order->body_memory, order->body.data);
     order->body.data = NULL;
 }
 

@@ -8,6 +8,7 @@
 enum {
     LEAST_BODY_RATE = 16 << 10, /* bytes a second: each such piece extends a body's deadline */
     SLOW_RATE = 4 << 20,        /* a faster client will soon give its memory back anyway */
+    READING_FACTOR = 32,        /* reading dense JSON takes about this many times its size */
 };
 
 /* So that a client that has only just begun is not taken for a slow one. */
@@ -18,10 +19,28 @@ static double seconds_since(uint64_t time)
     return (double)(mm_clock_now() - time) / (double)MM_SECOND;
 }
 
+static size_t headroom_for(size_t size, enum mm_use use, size_t limit)
+{
+    if (use == MM_FOR_BODY)
+        return (size_t)MM_MAX(limit / 2, MM_MIN(limit, mm_size_mul(size, READING_FACTOR)));
+    return use == MM_FOR_RING ? limit / 8 : 0;
+}
+
+size_t mm_largest_dense_body(const struct mm_server *server)
+{
+    return (size_t)MM_MIN(server->options->max_body, server->budget.limit / READING_FACTOR);
+}
+
+bool mm_waited_too_long(const struct mm_server *server, uint64_t since)
+{
+    const struct mm_server_options *options = server->options;
+    return seconds_since(since) > options->job_timeout + (double)options->client_timeout;
+}
+
 bool mm_memory_is_free(struct mm_server *server, size_t size, enum mm_use use)
 {
     size_t limit = server->budget.limit, used = atomic_load(&server->budget.used);
-    size_t headroom = use == MM_FOR_BODY ? limit / 2 : use == MM_FOR_RING ? limit / 8 : 0;
+    size_t headroom = headroom_for(size, use, limit);
     /* One that needs the headroom itself may have it when little else is going on. */
     headroom = MM_MIN(headroom, limit - MM_MIN(limit, size + limit / 8));
     if (size + headroom <= limit - used || size > limit)
@@ -39,11 +58,10 @@ bool mm_await_or_fail(struct mm_exchange *exchange, const struct mm_error *refus
     }
     if (!exchange->starved_since)
         exchange->starved_since = mm_clock_now();
-    if (seconds_since(exchange->starved_since) > exchange->server->options->job_timeout)
+    if (mm_waited_too_long(exchange->server, exchange->starved_since))
         return mm_fail(
             &exchange->error, MM_ERR_MEMORY_BUSY, NULL,
             "other requests hold the memory that this one needs (--max-memory); try again");
-    exchange->paced_since = mm_clock_now();
     mm_exchange_suspend(exchange, MM_WAIT_MEMORY);
     return true;
 }
@@ -53,6 +71,12 @@ static void drop(struct mm_exchange *exchange, enum mm_code reason, uint64_t *co
     exchange->error.code = reason; /* for the log */
     ++*counter;
     mm_exchange_abort(exchange);
+}
+
+void mm_drop_overdue(struct mm_exchange *exchange)
+{
+    if (!exchange->aborted)
+        drop(exchange, MM_ERR_CLIENT_TIMEOUT, &exchange->server->metrics.timed_out_clients);
 }
 
 static struct mm_exchange *find_slowest(struct mm_server *server)
@@ -104,7 +128,7 @@ void mm_check_clients(struct mm_server *server)
         if (!is_overdue(exchange))
             continue;
         if (exchange->active)
-            drop(exchange, MM_ERR_CLIENT_TIMEOUT, &server->metrics.timed_out_clients);
+            mm_drop_overdue(exchange);
         else
             mm_exchange_abort(exchange);
     }

@@ -5,6 +5,8 @@
 
 #include "base/error.h"
 
+#include <stdint.h>
+
 struct mm_exchange;
 struct mm_server;
 
@@ -21,9 +23,18 @@ enum mm_use { MM_FOR_WORK, MM_FOR_RING, MM_FOR_BODY };
 /* Whether `size` bytes are free for that use. If not, the next tick tries to free them. */
 bool mm_memory_is_free(struct mm_server *server, size_t size, enum mm_use use);
 
+/* The most JSON, without padding, that the limits would let be read. */
+size_t mm_largest_dense_body(const struct mm_server *server);
+
+/* Whether a wait for memory has lasted as long as its holder could work and then stall. */
+bool mm_waited_too_long(const struct mm_server *server, uint64_t since);
+
 /* If the refusal is for memory that others hold, suspends the exchange until the next tick.
- * Otherwise, or once it has waited as long as a job may work, sets its error and returns false. */
+ * Otherwise, or once it has waited too long, sets its error and returns false. */
 bool mm_await_or_fail(struct mm_exchange *exchange, const struct mm_error *refusal);
+
+/* Drops a client that has outlasted --client-timeout. */
+void mm_drop_overdue(struct mm_exchange *exchange);
 
 /* Drops slow clients, slowest first, until the pressure is relieved. */
 void mm_relieve_pressure(struct mm_server *server);

@@ -16,9 +16,15 @@ size_t mm_send_block(const struct mm_server *server, uint64_t size)
     return (size_t)MM_MIN(size, MM_MIN(affordable, CHUNK_SIZE));
 }
 
-size_t mm_ring_size(const struct mm_server *server, uint64_t size)
+size_t mm_ring_size(size_t block, uint64_t size)
 {
-    return (size_t)MM_MIN(size, CHUNKS * mm_send_block(server, size));
+    return (size_t)MM_MIN(size, CHUNKS * block);
+}
+
+size_t mm_send_block_within(size_t block, size_t room)
+{
+    /* The ring's chunks, the block, and one more for the allocator's own needs. */
+    return MM_MIN(block, MM_MAX(room / (CHUNKS + 2), LEAST_CHUNK_SIZE));
 }
 
 static void destroy(struct mm_ring *ring)
@@ -41,7 +47,7 @@ static void on_chunk(struct mm_stream *stream)
     }
 }
 
-struct mm_ring *mm_ring_open(struct mm_exchange *reader, struct mm_range range,
+struct mm_ring *mm_ring_open(struct mm_exchange *reader, struct mm_range range, size_t chunk_size,
                              struct mm_error *err)
 {
     struct mm_server *server = reader->server;
@@ -50,7 +56,6 @@ struct mm_ring *mm_ring_open(struct mm_exchange *reader, struct mm_range range,
         mm_error_set(err, MM_ERR_OUT_OF_MEMORY, NULL, "the system has no memory for another reply");
         return NULL;
     }
-    size_t chunk_size = mm_send_block(server, range.size);
     *ring = (struct mm_ring){.job = reader->delivery.job, .reader = reader};
     mm_job_hold(ring->job);
     mm_memory_init(&ring->memory, &server->budget);
@@ -59,7 +64,7 @@ struct mm_ring *mm_ring_open(struct mm_exchange *reader, struct mm_range range,
         .output = &ring->job->mesh.output,
         .start = range.start,
         .size = range.size,
-        .capacity = mm_ring_size(server, range.size),
+        .capacity = mm_ring_size(chunk_size, range.size),
         .chunk_size = chunk_size,
         .reads_whole_chunks = range.size > CHUNKS * chunk_size,
         .progressed = on_chunk,
