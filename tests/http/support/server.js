@@ -77,11 +77,14 @@ class Server extends Client {
 /**
  * Runs `meshmill serve` and waits until it listens.
  * @param {string[]} [flags]
- * @param {{env?: Record<string, string>, listen?: string[]}} [options]
+ * @param {{env?: Record<string, string>, listen?: string[], descriptors?: number}} [options]
  * @returns {Promise<Server>}
  */
-export async function startServer(flags = [], { env, listen = ["--listen", "127.0.0.1:0"] } = {}) {
-  const child = spawn(program, ["serve", ...listen, ...flags], {
+export async function startServer(flags = [], options = {}) {
+  const { env, listen = ["--listen", "127.0.0.1:0"], descriptors } = options;
+  const limited = descriptors ? ["sh", "-c", `ulimit -n ${descriptors} && exec "$@"`, "sh"] : [];
+  const [command, ...args] = [...limited, program, "serve", ...listen, ...flags];
+  const child = spawn(command, args, {
     env: environment(env),
     stdio: ["ignore", "inherit", "pipe"],
   });
