@@ -8,6 +8,7 @@ import test, { after, before } from "node:test";
 import { fileURLToPath } from "node:url";
 import { assertProblem, assertSameBytes, jsonOf } from "./support/expect.js";
 import { untilAtRest } from "./support/metrics.js";
+import { untilIdle } from "./support/process.js";
 import { manyQuads } from "./support/requests.js";
 import { program, withServer } from "./support/server.js";
 
@@ -72,6 +73,7 @@ async function ask(server, { target, body = "", headers }) {
 async function failInTurn(server, request) {
   const expected = await ask(server, request);
   assert.equal(expected.status, request.status ?? 200);
+  await untilIdle(server.pid); // a sanitizer allocates as each thread starts
   let refusals = 0;
   for (let turn = 1, reached = true; reached; turn++) {
     if (request.evict) for (let i = 0; i < 16; i++) await server.mesh(request.evict(16 * turn + i));

@@ -42,37 +42,50 @@ static void *counted(void *block)
     return block;
 }
 
-/* Declares `next`: the C library's function, or a sanitizer's. */
-#define FIND_NEXT(name)            \
-    static __typeof__(name) *next; \
-    if (!next)                     \
-    next = (__typeof__(name) *)dlsym(RTLD_NEXT, #name)
+/* The C library's functions, or a sanitizer's. */
+static struct {
+    void *(*malloc)(size_t);
+    void *(*calloc)(size_t, size_t);
+    void *(*realloc)(void *, size_t);
+    void (*free)(void *);
+} next;
+
+/* All at the first allocation: later, dlsym() may itself have something to free. */
+static void find_next(void)
+{
+    if (next.free)
+        return;
+    next.malloc = dlsym(RTLD_NEXT, "malloc");
+    next.calloc = dlsym(RTLD_NEXT, "calloc");
+    next.realloc = dlsym(RTLD_NEXT, "realloc");
+    next.free = dlsym(RTLD_NEXT, "free");
+}
 
 void *malloc(size_t size)
 {
-    FIND_NEXT(malloc);
-    return fails() ? NULL : counted(next(size));
+    find_next();
+    return fails() ? NULL : counted(next.malloc(size));
 }
 
 void *calloc(size_t nmemb, size_t size)
 {
-    FIND_NEXT(calloc);
-    return fails() ? NULL : counted(next(nmemb, size));
+    find_next();
+    return fails() ? NULL : counted(next.calloc(nmemb, size));
 }
 
 void *realloc(void *ptr, size_t size)
 {
-    FIND_NEXT(realloc);
+    find_next();
     if (fails())
         return NULL;
-    return ptr ? next(ptr, size) : counted(next(ptr, size));
+    return ptr ? next.realloc(ptr, size) : counted(next.realloc(ptr, size));
 }
 
 void free(void *ptr)
 {
     if (!ptr)
         return;
-    FIND_NEXT(free);
+    find_next();
     atomic_fetch_sub(&control->live, 1);
-    next(ptr);
+    next.free(ptr);
 }
