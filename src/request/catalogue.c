@@ -13,10 +13,9 @@ const struct mm_generator *mm_catalogue_find(const char *name, size_t length, st
     return mm_generator_find(mm_generators, name, length, err);
 }
 
-static void write_schema(const struct mm_generator *generator, struct mm_text *out)
+void mm_catalogue_write_schema(const struct mm_generator *generator,
+                               void (*write_common)(struct mm_text *out), struct mm_text *out)
 {
-    mm_json_object(out, "schema");
-    mm_json_string(out, "$schema", "https://json-schema.org/draft/2020-12/schema");
     mm_json_string(out, "title", generator->name);
     mm_json_string(out, "description", generator->description);
     mm_json_string(out, "type", "object");
@@ -28,10 +27,9 @@ static void write_schema(const struct mm_generator *generator, struct mm_text *o
     mm_json_bool(out, "x-common", true);
     mm_json_object_end(out);
     mm_schema_properties(generator->params, out);
-    mm_common_schema(out);
+    write_common(out);
     mm_json_object_end(out);
     mm_schema_closed(generator->params, "generator", out);
-    mm_json_object_end(out);
 }
 
 void mm_catalogue_write_entry(const struct mm_generator *generator, struct mm_text *out)
@@ -39,7 +37,10 @@ void mm_catalogue_write_entry(const struct mm_generator *generator, struct mm_te
     mm_json_object(out, NULL);
     mm_json_string(out, "name", generator->name);
     mm_json_string(out, "description", generator->description);
-    write_schema(generator, out);
+    mm_json_object(out, "schema");
+    mm_json_string(out, "$schema", "https://json-schema.org/draft/2020-12/schema");
+    mm_catalogue_write_schema(generator, mm_common_schema, out);
+    mm_json_object_end(out);
     mm_json_array(out, "examples");
     for (const char *const *example = generator->examples; *example; example++)
         mm_json_raw(out, NULL, *example);

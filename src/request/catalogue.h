@@ -14,6 +14,11 @@ void mm_catalogue_write(struct mm_text *out);
 /* {name, description, schema, examples} */
 void mm_catalogue_write_entry(const struct mm_generator *generator, struct mm_text *out);
 
+/* The schema of a whole request, as members of the open object. `write_common` adds the common keys
+ * to its properties. */
+void mm_catalogue_write_schema(const struct mm_generator *generator,
+                               void (*write_common)(struct mm_text *out), struct mm_text *out);
+
 /* Refuses a generator whose table reuses a common key or is otherwise unsound. The program checks
  * the whole registry as it starts. */
 bool mm_catalogue_check(const struct mm_generator *generator, struct mm_error *err);

@@ -232,6 +232,11 @@ void mm_common_names(const char **names)
         names[i] = keys[i].row.name;
 }
 
+const struct mm_param *mm_common_row(size_t index)
+{
+    return &keys[index].row;
+}
+
 bool mm_common_reserves(const char *name)
 {
     const char *names[MM_COMMON_KEY_COUNT + 1] = {0};

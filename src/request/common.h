@@ -10,6 +10,9 @@ enum { MM_COMMON_KEY_COUNT = 11 };
 /* Fills names[0..MM_COMMON_KEY_COUNT), in the order that mm_common_read() expects its members. */
 void mm_common_names(const char **names);
 
+/* Its name and help. The row has no type if the key has a syntax of its own. */
+const struct mm_param *mm_common_row(size_t index);
+
 /* Whether a generator may not use the name: a common key, or one kept for later. */
 bool mm_common_reserves(const char *name);
 

@@ -67,7 +67,7 @@ static void write_default(const struct mm_param *row, struct mm_text *out)
     mm_param_write(&alone, &field, MM_SPELL_FULL, out, "default");
 }
 
-static void write_row(const struct mm_param *row, struct mm_text *out, const char *key)
+void mm_schema_row(const struct mm_param *row, struct mm_text *out, const char *key)
 {
     mm_json_object(out, key);
     if (row->help)
@@ -85,7 +85,7 @@ static void write_row(const struct mm_param *row, struct mm_text *out, const cha
 void mm_schema_properties(const struct mm_param *table, struct mm_text *out)
 {
     for (const struct mm_param *row = table; row->name; row++)
-        write_row(row, out, row->name);
+        mm_schema_row(row, out, row->name);
 }
 
 void mm_schema_closed(const struct mm_param *table, const char *also_required, struct mm_text *out)
@@ -112,7 +112,7 @@ void mm_schema_type(const struct mm_param *row, struct mm_text *out)
         break;
     case MM_PARAM_LIST:
         write_array_type(row->min, row->max, out);
-        write_row(row->item, out, "items");
+        mm_schema_row(row->item, out, "items");
         break;
     case MM_PARAM_OBJECT:
         mm_json_string(out, "type", "object");

@@ -5,6 +5,9 @@
 #include "base/param.h"
 #include "base/text.h"
 
+/* A row's whole schema, with its help and default. */
+void mm_schema_row(const struct mm_param *row, struct mm_text *out, const char *key);
+
 /* These write members into an object that the caller has opened. */
 
 /* What a row accepts: its type, range or choices. */

@@ -17,6 +17,7 @@ server_sources += \
 	%D%/log.c %D%/log.h \
 	%D%/mesh_reply.c %D%/mesh_reply.h \
 	%D%/metrics.c %D%/metrics.h \
+	%D%/openapi.c %D%/openapi.h \
 	%D%/options.h \
 	%D%/order.c %D%/order.h \
 	%D%/pages.c %D%/pages.h \
@@ -33,3 +34,7 @@ server_sources += \
 	%D%/stream.c %D%/stream.h \
 	%D%/supervisor.c %D%/supervisor.h \
 	%D%/table.c %D%/table.h
+
+.PHONY: lint-openapi
+lint-openapi: meshmill$(EXEEXT)
+	@MESHMILL='$(abs_builddir)/meshmill$(EXEEXT)' node $(srcdir)/tests/http/lint-openapi.js

@@ -3,6 +3,7 @@
 #include "base/size.h"
 #include "request/catalogue.h"
 #include "server/cors.h"
+#include "server/openapi.h"
 #include "server/reply.h"
 #include "server/server.h"
 
@@ -18,17 +19,44 @@ static bool answer_health(struct mm_exchange *exchange)
     return mm_reply_send(exchange, &reply, MHD_HTTP_OK);
 }
 
-static void write_catalogue(struct mm_text *out, const void *generator)
+/* JSON that never changes and is too long to write for each request. Only the loop touches it. */
+struct document {
+    void (*write)(struct mm_text *out);
+    struct mm_memory memory;
+    const char *bytes; /* NULL until it is first asked for */
+    size_t size;
+};
+
+static struct document catalogue = {.write = mm_catalogue_write};
+static struct document openapi = {.write = mm_openapi_write};
+
+__attribute__((destructor)) static void release_documents(void)
 {
-    if (generator)
-        mm_catalogue_write_entry(generator, out);
-    else
-        mm_catalogue_write(out);
+    if (catalogue.bytes)
+        mm_memory_release(&catalogue.memory);
+    if (openapi.bytes)
+        mm_memory_release(&openapi.memory);
 }
 
-static bool reply_with_catalogue(struct mm_exchange *exchange, const struct mm_generator *generator)
+static struct mm_reply reply_of_document(struct document *document)
 {
-    struct mm_reply reply = mm_reply_written(write_catalogue, generator);
+    if (!document->bytes) {
+        struct mm_error err;
+        struct mm_text text = {.memory = &document->memory, .err = &err};
+        mm_memory_init(&document->memory, NULL);
+        document->write(&text);
+        if (!mm_text_finish(&text)) {
+            mm_memory_release(&document->memory);
+            return (struct mm_reply){0};
+        }
+        document->bytes = text.data;
+        document->size = text.length;
+    }
+    return mm_reply_of(document->bytes, document->size);
+}
+
+static bool send_json(struct mm_exchange *exchange, struct mm_reply reply)
+{
     mm_reply_header(&reply, "Content-Type", "application/json");
     mm_reply_header(&reply, "Cache-Control",
                     exchange->pass == MM_PASS_TOKEN ? "private, no-cache" : "no-cache");
@@ -37,7 +65,17 @@ static bool reply_with_catalogue(struct mm_exchange *exchange, const struct mm_g
 
 static bool answer_catalogue(struct mm_exchange *exchange)
 {
-    return reply_with_catalogue(exchange, NULL);
+    return send_json(exchange, reply_of_document(&catalogue));
+}
+
+static bool answer_openapi(struct mm_exchange *exchange)
+{
+    return send_json(exchange, reply_of_document(&openapi));
+}
+
+static void write_entry(struct mm_text *out, const void *generator)
+{
+    mm_catalogue_write_entry(generator, out);
 }
 
 static bool answer_generator(struct mm_exchange *exchange)
@@ -46,7 +84,8 @@ static bool answer_generator(struct mm_exchange *exchange)
     memcpy(name, exchange->tail, MM_MIN(strcspn(exchange->tail, "?"), sizeof name - 1));
     size_t length = MHD_http_unescape(name);
     const struct mm_generator *generator = mm_catalogue_find(name, length, &exchange->error);
-    return generator ? reply_with_catalogue(exchange, generator) : mm_reply_problem(exchange);
+    return generator ? send_json(exchange, mm_reply_written(write_entry, generator))
+                     : mm_reply_problem(exchange);
 }
 
 static bool answer_metrics(struct mm_exchange *exchange)
@@ -59,11 +98,13 @@ static bool answer_metrics(struct mm_exchange *exchange)
 
 enum { READ = MM_GET | MM_HEAD };
 
+/* openapi.c describes each of these to clients. */
 static const struct mm_route routes[] = {
     {"/v1/mesh/", true, READ, MM_GUARD_SIGNABLE, NULL, mm_delivery_answer},
     {"/v1/mesh", false, MM_POST, MM_GUARD_SIGNABLE, mm_delivery_receive, mm_delivery_answer},
     {"/v1/generators/", true, READ, MM_GUARD_TOKEN, NULL, answer_generator},
     {"/v1/generators", false, READ, MM_GUARD_TOKEN, NULL, answer_catalogue},
+    {"/v1/openapi.json", false, READ, MM_GUARD_TOKEN, NULL, answer_openapi},
     {"/healthz", false, READ, MM_GUARD_NONE, NULL, answer_health},
     {"/metrics", false, READ, MM_GUARD_TOKEN, NULL, answer_metrics},
 };

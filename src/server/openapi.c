@@ -1,0 +1,477 @@
+#include "server/openapi.h"
+
+#include "base/json_writer.h"
+#include "base/size.h"
+#include "formats/plan.h"
+#include "request/catalogue.h"
+#include "request/common.h"
+#include "request/schema.h"
+#include "server/access.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+static const enum mm_code codes[] = {
+#define CODE(constant, name, status, title) MM_ERR_##constant,
+    MM_ERROR_CODES(CODE)
+#undef CODE
+};
+
+static const struct mm_file_format *const formats[] = {
+    &mm_glb_format, &mm_gltf_format, &mm_bin_format, &mm_json_format,
+    &mm_obj_format, &mm_stl_format,  &mm_ply_format, &mm_png_format,
+};
+
+/* The replies that may carry a header. */
+enum { GOT = 1, POSTED = 2, PARTIAL = 4, UNCHANGED = 8, MESH = GOT | POSTED | PARTIAL };
+
+static const struct header {
+    const char *name, *type, *description;
+    unsigned replies;
+    unsigned status; /* or the problem that does */
+} headers[] = {
+    {"ETag", "string", "Strong, and the same for every spelling of a request.", MESH | UNCHANGED,
+     0},
+    {"Cache-Control", "string", "Private if a token was needed.", MESH | UNCHANGED, 0},
+    {"Cache-Status", "string", "Whether the cache had the mesh (RFC 9211).", MESH | UNCHANGED, 0},
+    {"Server-Timing", "string", "The time until the reply began.", MESH | UNCHANGED, 0},
+    {"Vary", "string", "The request headers that the reply depends on.", MESH | UNCHANGED, 0},
+    {"Content-Encoding", "string", "gzip or zstd, with --compress.", GOT | POSTED, 0},
+    {"Content-Location", "string", "The same request as a relative URL, if short.", POSTED, 0},
+    {"Accept-Ranges", "string", "bytes, for bin and glb.", GOT | PARTIAL, 0},
+    {"Content-Range", "string", "The range sent, and the whole size.", PARTIAL, 416},
+    {"Mesh-Vertex-Count", "integer", "With `buffer`: the number of vertices.", MESH, 0},
+    {"Mesh-Index-Count", "integer", "With `buffer`: the number of indices.", MESH, 0},
+    {"Mesh-Index-Format", "string", "With `buffer`: uint16 or uint32.", MESH, 0},
+    {"Mesh-Stride", "integer", "With `buffer`: the bytes from one item to the next.", MESH, 0},
+    {"WWW-Authenticate", "string", "Asks for a bearer token.", 0, 401},
+    {"Retry-After", "integer", "The seconds to wait before trying again.", 0, 503},
+};
+
+/* A reply in `components`: a mesh in any format, unless it is UNCHANGED. */
+static const struct mesh_reply {
+    unsigned kind;
+    const char *status, *name, *description;
+} mesh_replies[] = {
+    {GOT, "200", "Mesh", "The mesh."},
+    {POSTED, "200", "PostedMesh", "The mesh."},
+    {PARTIAL, "206", "PartOfMesh", "The range asked for."},
+    {UNCHANGED, "304", "Unchanged", "The client's copy is current."},
+};
+
+/* Optional strings that a GET of any mesh takes. */
+static const struct text_parameter {
+    const char *name, *in, *description;
+} mesh_parameters[] = {
+    {"expires", "query", "With `signature`: when it ends, in seconds since 1970."},
+    {"If-None-Match", "header", "The ETags of copies that the client holds."},
+    {"Range", "header", "One range of bytes, for bin and glb."},
+    {"If-Range", "header", "The ETag that the range is meant for."},
+};
+
+struct operation {
+    const char *method, *path, *id, *summary;
+    enum mm_guard guard;
+    unsigned problems[8]; /* statuses, besides the guard's and 503 */
+    /* Either kinds of mesh_reply, or else a 200 of this type, with the schema if it is JSON. */
+    unsigned mesh_replies;
+    const char *media_type, *schema;
+    /* Adds the parameters or the body. */
+    void (*write_input)(const struct operation *operation, struct mm_text *out);
+    const struct mm_generator *generator;
+};
+
+struct name {
+    char text[160];
+};
+
+__attribute__((format(printf, 1, 2))) static struct name named(const char *format, ...)
+{
+    struct name name;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(name.text, sizeof name.text, format, arguments);
+    va_end(arguments);
+    return name;
+}
+
+static void write_reference(struct mm_text *out, const char *key, const char *section,
+                            const char *name)
+{
+    mm_json_object(out, key);
+    mm_json_string(out, "$ref", named("#/components/%s/%s", section, name).text);
+    mm_json_object_end(out);
+}
+
+static void write_plain_schema(struct mm_text *out, const char *type)
+{
+    mm_json_object(out, "schema");
+    mm_json_string(out, "type", type);
+    mm_json_object_end(out);
+}
+
+static void open_content(struct mm_text *out, const char *media_type)
+{
+    mm_json_object(out, "content");
+    mm_json_object(out, media_type);
+}
+
+static void close_objects(struct mm_text *out, int count)
+{
+    while (count--)
+        mm_json_object_end(out);
+}
+
+/* Parameters. */
+
+static void open_parameter(struct mm_text *out, const char *key, const char *name, const char *in,
+                           const char *description, bool required)
+{
+    mm_json_object(out, key);
+    mm_json_string(out, "name", name);
+    mm_json_string(out, "in", in);
+    mm_json_string(out, "description", description);
+    if (required)
+        mm_json_bool(out, "required", true);
+}
+
+static void write_row_parameter(const struct mm_param *row, struct mm_text *out, const char *key)
+{
+    open_parameter(out, key, row->name, "query", row->help, row->flags & MM_REQUIRED);
+    if (!row->type) {
+        /* A word, words with commas, or JSON: no style of OpenAPI's covers all three. */
+        write_plain_schema(out, "string");
+    } else if (row->type == MM_PARAM_LIST || row->type == MM_PARAM_OBJECT) {
+        open_content(out, "application/json");
+        mm_schema_row(row, out, "schema");
+        close_objects(out, 2);
+    } else {
+        mm_json_bool(out, "explode", false);
+        mm_schema_row(row, out, "schema");
+    }
+    mm_json_object_end(out);
+}
+
+static void write_shared_parameters(struct mm_text *out)
+{
+    mm_json_object(out, "parameters");
+    for (size_t i = 0; i < MM_COMMON_KEY_COUNT; i++) {
+        const struct mm_param *row = mm_common_row(i);
+        if (strcmp(row->name, "format") != 0) {
+            write_row_parameter(row, out, row->name);
+            continue;
+        }
+        open_parameter(out, row->name, row->name, "path", row->help, true);
+        write_reference(out, "schema", "schemas", row->name);
+        mm_json_object_end(out);
+    }
+    for (size_t i = 0; i < MM_COUNT_OF(mesh_parameters); i++) {
+        const struct text_parameter *own = &mesh_parameters[i];
+        open_parameter(out, own->name, own->name, own->in, own->description, false);
+        write_plain_schema(out, "string");
+        mm_json_object_end(out);
+    }
+    mm_json_object_end(out);
+}
+
+static void write_mesh_query(const struct operation *operation, struct mm_text *out)
+{
+    mm_json_array(out, "parameters");
+    for (const struct mm_param *row = operation->generator->params; row->name; row++)
+        write_row_parameter(row, out, NULL);
+    for (size_t i = 0; i < MM_COMMON_KEY_COUNT; i++)
+        write_reference(out, NULL, "parameters", mm_common_row(i)->name);
+    for (size_t i = 0; i < MM_COUNT_OF(mesh_parameters); i++)
+        write_reference(out, NULL, "parameters", mesh_parameters[i].name);
+    mm_json_array_end(out);
+}
+
+static void write_generator_name(const struct operation *operation, struct mm_text *out)
+{
+    (void)operation;
+    mm_json_array(out, "parameters");
+    open_parameter(out, NULL, "name", "path", "The generator's name.", true);
+    mm_json_object(out, "schema");
+    mm_json_string(out, "type", "string");
+    mm_json_array(out, "enum");
+    for (size_t i = 0; mm_generators[i]; i++)
+        mm_json_string(out, NULL, mm_generators[i]->name);
+    mm_json_array_end(out);
+    close_objects(out, 2);
+    mm_json_array_end(out);
+}
+
+static void write_mesh_body(const struct operation *operation, struct mm_text *out)
+{
+    (void)operation;
+    mm_json_object(out, "requestBody");
+    mm_json_bool(out, "required", true);
+    open_content(out, "application/json");
+    write_reference(out, "schema", "schemas", "Request");
+    mm_json_object(out, "examples");
+    for (size_t i = 0; mm_generators[i]; i++) {
+        for (size_t n = 0; mm_generators[i]->examples[n]; n++) {
+            mm_json_object(out, named("%s_%zu", mm_generators[i]->name, n + 1).text);
+            mm_json_raw(out, "value", mm_generators[i]->examples[n]);
+            mm_json_object_end(out);
+        }
+    }
+    close_objects(out, 4);
+}
+
+/* Paths. Besides these, each generator has one of its own. */
+
+static const struct operation operations[] = {
+    {"post", "/v1/mesh", "make_mesh", "Make a mesh from a JSON request", MM_GUARD_SIGNABLE,
+     .problems = {400, 404, 408, 413, 422}, .mesh_replies = POSTED, .write_input = write_mesh_body},
+    {"get", "/v1/generators", "list_generators", "List the generators and operations",
+     MM_GUARD_TOKEN, .media_type = "application/json", .schema = "Catalogue"},
+    {"get", "/v1/generators/{name}", "describe_generator", "Describe one generator", MM_GUARD_TOKEN,
+     .problems = {404}, .media_type = "application/json", .schema = "Entry",
+     .write_input = write_generator_name},
+    {"get", "/v1/openapi.json", "describe_service", "Describe the service in OpenAPI",
+     MM_GUARD_TOKEN, .media_type = "application/json"},
+    {"get", "/healthz", "check_health", "Check that the server is serving", MM_GUARD_NONE,
+     .media_type = "text/plain"},
+    {"get", "/metrics", "read_metrics", "Read the metrics, in Prometheus's format", MM_GUARD_TOKEN,
+     .media_type = "text/plain"},
+};
+
+static void write_problem_reference(struct mm_text *out, unsigned status)
+{
+    write_reference(out, named("%u", status).text, "responses", named("Problem%u", status).text);
+}
+
+static void write_responses(const struct operation *operation, struct mm_text *out)
+{
+    mm_json_object(out, "responses");
+    if (operation->media_type) {
+        mm_json_object(out, "200");
+        mm_json_string(out, "description", "Success.");
+        open_content(out, operation->media_type);
+        if (operation->schema)
+            write_reference(out, "schema", "schemas", operation->schema);
+        close_objects(out, 3);
+    }
+    for (size_t i = 0; i < MM_COUNT_OF(mesh_replies); i++)
+        if (operation->mesh_replies & mesh_replies[i].kind)
+            write_reference(out, mesh_replies[i].status, "responses", mesh_replies[i].name);
+    for (size_t i = 0; i < MM_COUNT_OF(operation->problems) && operation->problems[i]; i++)
+        write_problem_reference(out, operation->problems[i]);
+    if (operation->guard != MM_GUARD_NONE)
+        write_problem_reference(out, 401);
+    if (operation->guard == MM_GUARD_SIGNABLE)
+        write_problem_reference(out, 403);
+    write_problem_reference(out, 503);
+    mm_json_object_end(out);
+}
+
+/* {} stands for a server that asks for no credentials. */
+static const char *security_of(const struct operation *operation)
+{
+    if (operation->guard == MM_GUARD_NONE)
+        return "[]";
+    return operation->guard == MM_GUARD_SIGNABLE && strcmp(operation->method, "get") == 0
+               ? "[{},{\"token\":[]},{\"signature\":[]}]"
+               : "[{},{\"token\":[]}]";
+}
+
+static void write_path(const struct operation *operation, struct mm_text *out)
+{
+    mm_json_object(out, operation->path);
+    mm_json_object(out, operation->method);
+    mm_json_string(out, "operationId", operation->id);
+    mm_json_string(out, "summary", operation->summary);
+    if (operation->generator)
+        mm_json_string(out, "description", operation->generator->description);
+    mm_json_raw(out, "security", security_of(operation));
+    if (operation->write_input)
+        operation->write_input(operation, out);
+    write_responses(operation, out);
+    close_objects(out, 2);
+}
+
+static void write_paths(struct mm_text *out)
+{
+    mm_json_object(out, "paths");
+    for (size_t i = 0; i < MM_COUNT_OF(operations); i++)
+        write_path(&operations[i], out);
+    for (size_t i = 0; mm_generators[i]; i++) {
+        const char *name = mm_generators[i]->name;
+        write_path(
+            &(struct operation){"get", named("/v1/mesh/%s.{format}", name).text,
+                                named("get_%s", name).text, named("Get a mesh from %s", name).text,
+                                MM_GUARD_SIGNABLE, .problems = {400, 416, 422},
+                                .mesh_replies = GOT | PARTIAL | UNCHANGED,
+                                .write_input = write_mesh_query, .generator = mm_generators[i]},
+            out);
+    }
+    mm_json_object_end(out);
+}
+
+/* Replies. */
+
+static void write_headers(struct mm_text *out, unsigned reply, unsigned status)
+{
+    mm_json_object(out, "headers");
+    for (const struct header *header = headers; header < headers + MM_COUNT_OF(headers); header++) {
+        if (!(reply ? header->replies & reply : header->status == status))
+            continue;
+        mm_json_object(out, header->name);
+        mm_json_string(out, "description", header->description);
+        write_plain_schema(out, header->type);
+        mm_json_object_end(out);
+    }
+    mm_json_object_end(out);
+}
+
+static void write_media_types(struct mm_text *out)
+{
+    mm_json_object(out, "content");
+    for (size_t i = 0; i < MM_COUNT_OF(formats); i++) {
+        size_t first = 0;
+        while (strcmp(formats[first]->media_type, formats[i]->media_type) != 0)
+            first++;
+        if (first == i)
+            mm_json_raw(out, formats[i]->media_type, "{}");
+    }
+    mm_json_object_end(out);
+}
+
+static void write_problem_response(struct mm_text *out, unsigned status)
+{
+    mm_json_object(out, named("Problem%u", status).text);
+    mm_json_raw(out, "description", "\"A problem whose code is");
+    const char *separator = " `";
+    for (size_t i = 0; i < MM_COUNT_OF(codes); i++) {
+        if (mm_code_status(codes[i]) != status)
+            continue;
+        mm_text_add(out, separator);
+        mm_text_add(out, mm_code_name(codes[i]));
+        separator = "` or `";
+    }
+    mm_text_add(out, "`.\"");
+    write_headers(out, 0, status);
+    open_content(out, "application/problem+json");
+    write_reference(out, "schema", "schemas", "Problem");
+    close_objects(out, 3);
+}
+
+static void write_shared_responses(struct mm_text *out)
+{
+    mm_json_object(out, "responses");
+    for (size_t i = 0; i < MM_COUNT_OF(mesh_replies); i++) {
+        mm_json_object(out, mesh_replies[i].name);
+        mm_json_string(out, "description", mesh_replies[i].description);
+        write_headers(out, mesh_replies[i].kind, 0);
+        if (mesh_replies[i].kind != UNCHANGED)
+            write_media_types(out);
+        mm_json_object_end(out);
+    }
+    for (size_t i = 0; i < MM_COUNT_OF(codes); i++) {
+        unsigned status = mm_code_status(codes[i]);
+        size_t first = 0;
+        while (mm_code_status(codes[first]) != status)
+            first++;
+        if (first == i)
+            write_problem_response(out, status);
+    }
+    mm_json_object_end(out);
+}
+
+/* Schemas. */
+
+static void write_common_references(struct mm_text *out)
+{
+    for (size_t i = 0; i < MM_COMMON_KEY_COUNT; i++)
+        write_reference(out, mm_common_row(i)->name, "schemas", mm_common_row(i)->name);
+}
+
+static void write_request_schemas(struct mm_text *out)
+{
+    mm_json_object(out, "Request");
+    mm_json_array(out, "oneOf");
+    for (size_t i = 0; mm_generators[i]; i++)
+        write_reference(out, NULL, "schemas", named("%s_request", mm_generators[i]->name).text);
+    mm_json_array_end(out);
+    mm_json_object_end(out);
+    for (size_t i = 0; mm_generators[i]; i++) {
+        mm_json_object(out, named("%s_request", mm_generators[i]->name).text);
+        mm_catalogue_write_schema(mm_generators[i], write_common_references, out);
+        mm_json_object_end(out);
+    }
+    mm_common_schema(out);
+}
+
+/* The text of its arguments, to spare JSON the backslashes. */
+#define JSON(...) #__VA_ARGS__
+
+// clang-format off
+static const char entry_schema[] = JSON({
+    "type": "object", "required": ["name", "description", "schema", "examples"],
+    "properties": {
+        "name": {"type": "string"},
+        "description": {"type": "string"},
+        "schema": {"type": "object", "description": "JSON Schema 2020-12."},
+        "examples": {"type": "array", "items": {"$ref": "#/components/schemas/Request"}}}});
+
+static const char catalogue_schema[] = JSON({
+    "type": "object", "required": ["generators", "ops"],
+    "properties": {
+        "generators": {"type": "array", "items": {"$ref": "#/components/schemas/Entry"}},
+        "ops": {"type": "array", "items": {"$ref": "#/components/schemas/Entry"}}}});
+
+static const char security_schemes[] = JSON({
+    "token": {"type": "http", "scheme": "bearer", "description": "A line of the --token-file."},
+    "signature": {"type": "apiKey", "in": "query", "name": "signature",
+                  "description": "From `meshmill sign`, for one request."}});
+// clang-format on
+
+static void write_problem_schema(struct mm_text *out)
+{
+    mm_json_object(out, "Problem");
+    mm_json_string(out, "description",
+                   "RFC 9457. `pointer` is the JSON Pointer of the key at fault.");
+    mm_json_string(out, "type", "object");
+    mm_schema_names((const char *const[]){"title", "status", "code", "detail", NULL}, out,
+                    "required");
+    mm_json_object(out, "properties");
+    mm_json_raw(out, "title", "{\"type\":\"string\"}");
+    mm_json_raw(out, "status", "{\"type\":\"integer\"}");
+    mm_json_raw(out, "pointer", "{\"type\":\"string\"}");
+    mm_json_raw(out, "detail", "{\"type\":\"string\"}");
+    mm_json_object(out, "code");
+    mm_json_string(out, "type", "string");
+    mm_json_array(out, "enum");
+    for (size_t i = 0; i < MM_COUNT_OF(codes); i++)
+        mm_json_string(out, NULL, mm_code_name(codes[i]));
+    mm_json_array_end(out);
+    close_objects(out, 3);
+}
+
+void mm_openapi_write(struct mm_text *out)
+{
+    mm_json_object(out, NULL);
+    mm_json_string(out, "openapi", "3.1.0");
+    mm_json_object(out, "info");
+    mm_json_string(out, "title", PACKAGE_NAME);
+    mm_json_string(out, "version", PACKAGE_VERSION);
+    mm_json_string(out, "description",
+                   "Any mesh is a URL, and the same request gives the same bytes. Every GET also "
+                   "answers HEAD. Credentials are needed only if the server is set up for them.");
+    mm_json_object_end(out);
+    /* Relative to /v1/openapi.json, so that it holds under a proxy's prefix. */
+    mm_json_raw(out, "servers", "[{\"url\":\"..\"}]");
+    write_paths(out);
+    mm_json_object(out, "components");
+    mm_json_raw(out, "securitySchemes", security_schemes);
+    write_shared_parameters(out);
+    write_shared_responses(out);
+    mm_json_object(out, "schemas");
+    write_request_schemas(out);
+    write_problem_schema(out);
+    mm_json_raw(out, "Entry", entry_schema);
+    mm_json_raw(out, "Catalogue", catalogue_schema);
+    close_objects(out, 3);
+}

@@ -1,0 +1,23 @@
+/* What follows /v1/mesh/ in a URL. */
+#include "fuzz/requests.h"
+
+static void run(const char *input, size_t size)
+{
+    fuzz_request(mm_request_from_url, input, size);
+}
+
+static void sow_example(const struct mm_request *request, struct mm_text *scratch)
+{
+    (void)scratch;
+    fuzz_seed(request->key, request->key_length);
+}
+
+static void sow(void)
+{
+    fuzz_seeds((const char *const[]){"Square-Grid.BIN?resolution=2.0,+3&&space=null",
+                                     "box.json?size=[1e+0,%202,3]&descriptor=false", NULL});
+    fuzz_each_example(sow_example);
+    fuzz_request_words();
+}
+
+FUZZ_TARGET(query, run, sow)
