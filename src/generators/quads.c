@@ -8,7 +8,10 @@
 #include "base/size.h"
 #include "generators/generator.h"
 #include "geometry/lattice.h"
+#include "geometry/placement.h"
 #include "geometry/vec3.h"
+
+#include <string.h>
 
 /* In metres, as for any other length. */
 #define SHORTEST_SIDE 1e-6
@@ -22,6 +25,7 @@ struct quad {
 
 struct options {
     struct mm_list quads;
+    double origin[3]; /* the source's: no parameter, but settled with them */
 };
 
 static const struct mm_param quad_fields[] = {
@@ -39,7 +43,7 @@ static const struct mm_param quad_item = {MM_ITEM_OBJECT(struct quad, quad_field
 static const struct mm_param params[] = {
     {MM_LIST(struct options, quads, &quad_item), .flags = MM_REQUIRED, .min = 1, .max = 1000000,
      .help = "The quads. Each has the corners origin, origin + u, origin + u + v and origin + v, "
-             "and faces along the cross product u x v."},
+             "and faces along the cross product u x v. " MM_PLACEMENT_HELP},
     {0},
 };
 
@@ -78,8 +82,8 @@ static void repeat_direction(float (*out)[MM_BLOCK_ROOM], struct mm_vec3 directi
 }
 
 /* Writes the quad's corners, from `corner` on, to the block's entries [at, end). */
-static void write_corners(const struct quad *quad, uint32_t corner, unsigned wanted,
-                          struct mm_block *out, uint32_t at, uint32_t end)
+static void write_corners(const struct quad *quad, const double origin[3], uint32_t corner,
+                          unsigned wanted, struct mm_block *out, uint32_t at, uint32_t end)
 {
     struct mm_vec3 u = mm_vec3_from(quad->u);
     if (wanted & MM_WANT(MM_NORMAL))
@@ -89,7 +93,8 @@ static void write_corners(const struct quad *quad, uint32_t corner, unsigned wan
     for (; at < end; at++, corner++) {
         if (wanted & MM_WANT(MM_POSITION)) {
             for (int axis = 0; axis < 3; axis++)
-                out->position[axis][at] = mm_to_float(corner_coordinate(quad, corner, axis));
+                out->position[axis][at] =
+                    mm_to_float(corner_coordinate(quad, corner, axis) - origin[axis]);
         }
         out->tangent[3][at] = 1;
         out->uv[0][at] = corner_u[corner];
@@ -100,20 +105,20 @@ static void write_corners(const struct quad *quad, uint32_t corner, unsigned wan
 static void fill_vertices(const void *state, uint32_t first, uint32_t count, unsigned wanted,
                           struct mm_block *out)
 {
-    const struct mm_list *list = state;
-    const struct quad *quad = (const struct quad *)list->items + first / 4;
+    const struct options *options = state;
+    const struct quad *quad = (const struct quad *)options->quads.items + first / 4;
     for (uint32_t at = 0, corner = first % 4; at < count; quad++, corner = 0) {
         uint32_t end = MM_MIN(count, at + 4 - corner);
-        write_corners(quad, corner, wanted, out, at, end);
+        write_corners(quad, options->origin, corner, wanted, out, at, end);
         at = end;
     }
 }
 
 static void fill_triangles(const void *state, uint32_t first, uint32_t count, uint32_t *out)
 {
-    const struct mm_list *list = state;
+    const struct options *options = state;
     struct mm_lattice quads = {
-        .corners = {0, 1, 2, 0, 2, 3}, .columns = (uint32_t)list->count, .cell_step = 4};
+        .corners = {0, 1, 2, 0, 2, 3}, .columns = (uint32_t)options->quads.count, .cell_step = 4};
     MM_KERNEL_CHOOSE(mm_lattice_triangles)(&quads, first, count, out);
 }
 
@@ -126,19 +131,17 @@ static bool check_side(const char *name, double length, struct mm_error *err)
                    mm_number_text(SHORTEST_SIDE).text, mm_number_text(length).text);
 }
 
-static double farthest_coordinate(const struct quad *quad)
+static void include_corners(struct mm_box *box, const struct quad *quad, const double origin[3])
 {
-    double farthest = 0;
     for (uint32_t corner = 0; corner < 4; corner++) {
-        for (int axis = 0; axis < 3; axis++) {
-            double distance = fabs(corner_coordinate(quad, corner, axis));
-            farthest = MM_MAX(farthest, distance);
-        }
+        double point[3];
+        for (int axis = 0; axis < 3; axis++)
+            point[axis] = corner_coordinate(quad, corner, axis) - origin[axis];
+        mm_box_include(box, point);
     }
-    return farthest;
 }
 
-static bool check_quad(const struct quad *quad, struct mm_error *err)
+static bool check_quad(const struct quad *quad, const double origin[3], struct mm_error *err)
 {
     struct mm_vec3 u = mm_vec3_from(quad->u), v = mm_vec3_from(quad->v);
     double u_length = mm_vec3_length(u), v_length = mm_vec3_length(v);
@@ -149,17 +152,19 @@ static bool check_quad(const struct quad *quad, struct mm_error *err)
         return mm_fail(err, MM_ERR_INVALID_VALUE, NULL,
                        "a quad's u and v must not be parallel: they are the two sides that meet "
                        "at its origin");
-    double longer = MM_MAX(u_length, v_length), farthest = farthest_coordinate(quad);
+    struct mm_box box = MM_EMPTY_BOX;
+    include_corners(&box, quad, origin);
+    double longer = MM_MAX(u_length, v_length), farthest = mm_box_extent(&box);
     return mm_check_precision(area / longer, MM_MAX(longer, farthest), NULL,
                               "the quad's height over its longer side", err);
 }
 
-static bool settle(void *untyped, struct mm_error *err)
+static bool check_quads(void *untyped, struct mm_error *err)
 {
     const struct options *options = untyped;
     const struct quad *quads = options->quads.items;
     for (size_t i = 0; i < options->quads.count; i++) {
-        if (!check_quad(&quads[i], err)) {
+        if (!check_quad(&quads[i], options->origin, err)) {
             mm_error_within(err, "/quads/%zu", i);
             return false;
         }
@@ -167,12 +172,23 @@ static bool settle(void *untyped, struct mm_error *err)
     return true;
 }
 
+static bool settle(void *untyped, struct mm_error *err)
+{
+    struct options *options = untyped;
+    const struct quad *quads = options->quads.items;
+    struct mm_box box = MM_EMPTY_BOX;
+    for (size_t i = 0; i < options->quads.count; i++)
+        include_corners(&box, &quads[i], (const double[3]){0});
+    return mm_place(&box, options->origin, check_quads, options, err);
+}
+
 static bool prepare(const void *untyped, struct mm_source *source, struct mm_work *work,
                     struct mm_error *err)
 {
     const struct options *options = untyped;
     uint64_t count = options->quads.count;
-    source->state = &options->quads;
+    memcpy(source->origin, options->origin, sizeof source->origin);
+    source->state = options;
     source->fill_vertices = fill_vertices;
     source->fill_triangles = fill_triangles;
     return mm_source_set_counts(source, 4 * count, 2 * count, err) &&

@@ -2,6 +2,7 @@ core_sources += \
 	%D%/delaunay.c %D%/delaunay.h \
 	%D%/lattice.h \
 	%D%/measure.c \
+	%D%/placement.c %D%/placement.h \
 	%D%/predicates.c %D%/predicates.h \
 	%D%/source.c %D%/source.h \
 	%D%/triangulate.c %D%/triangulate.h \

@@ -4,14 +4,12 @@
 #include "base/size.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
-
-/* Leaves 6 of float32's 24 bits to a feature, so that rounding bends it by about 1% at most. */
-#define FINEST_FEATURE 0x1p-18
 
 const struct mm_material mm_surface_material = {
     .name = "surface",
-    .color = {0.8F, 0.8F, 0.8F, 1},
+    .color = {0.1875F, 0.375F, 0.625F, 1}, /* a steel blue that shows on white and on black */
     .roughness = 0.75F,
 };
 
@@ -70,17 +68,36 @@ bool mm_source_set_one_part(struct mm_source *source, struct mm_memory *memory,
     return true;
 }
 
+/* For messages: three significant digits, of which `rounded` chooses the last. */
+static struct mm_short_text three_digits(double value, double (*rounded)(double))
+{
+    double up = 1, down = 1;
+    while (value * up < 100 && up < 1e30)
+        up *= 10;
+    while (value / down >= 1000 && down < 1e30)
+        down *= 10;
+    struct mm_short_text made;
+    mm_print_float(made.text, (float)(rounded(value * up / down) * down / up));
+    return made;
+}
+
+static double nearest(double value)
+{
+    return floor(value + 0.5);
+}
+
 bool mm_check_precision(double feature, double extent, const char *pointer, const char *what,
                         struct mm_error *err)
 {
-    double finest = extent * FINEST_FEATURE;
+    double finest = extent * MM_FINEST_FEATURE;
     if (feature >= finest)
         return true;
+    bool of_cells = pointer && !strcmp(pointer, "/resolution");
     return mm_fail(err, MM_ERR_PRECISION, pointer,
-                   "%s is %s, too small for float32 in a shape that extends to %s; it must be at "
-                   "least %s (1/262144 of that)",
-                   what, mm_number_text(feature).text, mm_number_text(extent).text,
-                   mm_number_text(finest).text);
+                   "%s is %s, too small for float32 in a shape that extends to %s; %s at least %s",
+                   what, three_digits(feature, nearest).text, three_digits(extent, nearest).text,
+                   of_cells ? "lower the resolution until it is" : "make it",
+                   three_digits(finest, ceil).text);
 }
 
 void mm_source_vertices(const struct mm_source *source, uint32_t first, uint32_t count,

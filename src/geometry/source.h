@@ -135,8 +135,16 @@ bool mm_source_set_one_part(struct mm_source *source, struct mm_memory *memory,
  * source ready to fill by the time the stages run. */
 bool mm_source_measure(struct mm_source *source, struct mm_work *work, struct mm_error *err);
 
+/* Leaves 6 of float32's 24 bits to a feature, so that rounding bends it by about 1% at most. */
+#define MM_FINEST_FEATURE 0x1p-18
+
+/* What a client's float32 arithmetic leaves of an exact zero, relative to the shape's size. Lengths
+ * that differ by no more were meant to be equal. */
+#define MM_FLOAT32_NOISE 0x1p-21
+
 /* Refuses a `feature` (a length, described by `what`: "a cell's width") that float32 cannot hold
- * among coordinates as large as `extent`: one under 2^-18 of it. */
+ * among coordinates as large as `extent`: one under MM_FINEST_FEATURE of it. If `pointer` is
+ * "/resolution", the error advises fewer cells. */
 bool mm_check_precision(double feature, double extent, const char *pointer, const char *what,
                         struct mm_error *err);
 

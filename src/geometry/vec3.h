@@ -28,6 +28,11 @@ static inline struct mm_vec3 mm_vec3_scale(struct mm_vec3 a, double factor)
     return (struct mm_vec3){a.x * factor, a.y * factor, a.z * factor};
 }
 
+static inline struct mm_vec3 mm_vec3_add_scaled(struct mm_vec3 a, struct mm_vec3 b, double factor)
+{
+    return mm_vec3_add(a, mm_vec3_scale(b, factor));
+}
+
 static inline double mm_vec3_dot(struct mm_vec3 a, struct mm_vec3 b)
 {
     return a.x * b.x + a.y * b.y + a.z * b.z;
@@ -41,6 +46,11 @@ static inline struct mm_vec3 mm_vec3_cross(struct mm_vec3 a, struct mm_vec3 b)
 static inline double mm_vec3_length(struct mm_vec3 a)
 {
     return sqrt(mm_vec3_dot(a, a));
+}
+
+static inline double mm_vec3_distance(struct mm_vec3 a, struct mm_vec3 b)
+{
+    return mm_vec3_length(mm_vec3_sub(a, b));
 }
 
 /* `a` must have a length. */

@@ -5,6 +5,8 @@
 #include "generators/faceted/shell.h"
 #include "generators/generator.h"
 
+enum { USUAL_RESOLUTION = 8 };
+
 struct options {
     double size[3];
     double radius;
@@ -17,8 +19,9 @@ static const struct mm_param params[] = {
     {MM_REAL(struct options, radius), .flags = MM_OPTIONAL, MM_LENGTH, .usual = {0.01, 0.25},
      .help = "Of the edges and corners: at most half the shortest side, and a tenth of it if left "
              "out."},
-    {MM_INT(struct options, resolution), MM_CELLS, .preset = {8}, .usual = {1, 32},
-     .help = "Cells around each edge's quarter circle; 1 gives a chamfer."},
+    {MM_INT(struct options, resolution), .flags = MM_OPTIONAL, MM_CELLS, .usual = {1, 32},
+     .help = "Cells around each edge's quarter circle; 1 gives a chamfer. If left out, 8, or as "
+             "many as float32 holds."},
     {0},
 };
 
@@ -29,21 +32,45 @@ static const char *const examples[] = {
     NULL,
 };
 
+/* It must be one that a request could spell out, and that float32 holds, as must the flat. */
+static double derive_radius(double shortest, double finest)
+{
+    double radius = MM_MAX(shortest / 10, finest);
+    if (shortest - 2 * radius < 2 * finest)
+        radius = shortest / 2;
+    return MM_MAX(radius, params[1].min);
+}
+
+/* A side within noise of twice the radius was meant to have no flat. */
+static void remove_noise(struct options *options, double shortest)
+{
+    if (fabs(shortest - 2 * options->radius) > shortest * MM_FLOAT32_NOISE)
+        return;
+    options->radius = shortest / 2;
+    for (int axis = 0; axis < 3; axis++)
+        if (options->size[axis] - shortest <= shortest * MM_FLOAT32_NOISE)
+            options->size[axis] = shortest;
+}
+
 static bool settle(void *untyped, struct mm_error *err)
 {
     struct options *options = untyped;
     const double *size = options->size;
     double shortest = MM_MIN(size[0], MM_MIN(size[1], size[2]));
     double longest = MM_MAX(size[0], MM_MAX(size[1], size[2]));
-    /* A derived radius must be one that a request could spell out. */
+    double extent = longest / 2, finest = extent * MM_FINEST_FEATURE;
     if (isnan(options->radius))
-        options->radius = MM_MAX(shortest / 10, params[1].min);
+        options->radius = derive_radius(shortest, finest);
+    remove_noise(options, shortest);
+    if (options->resolution == MM_UNSET_INT)
+        options->resolution =
+            (int32_t)MM_MAX(1, MM_MIN(options->radius / finest, USUAL_RESOLUTION));
     if (options->radius > shortest / 2)
         return mm_fail(err, MM_ERR_INVALID_VALUE, "/radius",
                        "radius must be at most half the shortest side (%s), got %s",
                        mm_number_text(shortest / 2).text, mm_number_text(options->radius).text);
     if (!mm_check_precision(shortest, longest, "/size", "the shortest side", err) ||
-        !mm_check_precision(options->radius, longest, "/radius", "the radius", err))
+        !mm_check_precision(options->radius, extent, "/radius", "the radius", err))
         return false;
     for (int axis = 0; axis < 3; axis++) {
         double flat = size[axis] - 2 * options->radius;
@@ -51,7 +78,7 @@ static bool settle(void *untyped, struct mm_error *err)
                                             "the flat that the radius leaves of a side", err))
             return false;
     }
-    return mm_check_precision(options->radius / options->resolution, longest, "/resolution",
+    return mm_check_precision(options->radius / options->resolution, extent, "/resolution",
                               "a corner's cell", err);
 }
 

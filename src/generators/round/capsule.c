@@ -15,7 +15,7 @@ static const struct mm_param params[] = {
      .usual = {3, 128},
      .help = "Cells around and from pole to pole. Each end takes up to a quarter as many rows as "
              "there are cells around, and the straight part the rest. Given one number, the "
-             "second follows, for near-square cells."},
+             "second follows, for near-square cells, unless the capsule is very slender."},
     {MM_REAL(struct options, radius), MM_LENGTH, .preset = {0.5}, .usual = {0.1, 1},
      .help = "The radius of the straight part and of both ends."},
     {MM_REAL(struct options, height), MM_LENGTH, .preset = {2}, .usual = {1, 8},
@@ -36,12 +36,15 @@ static double band_height(const struct options *options)
 
 static int32_t square_end_rows(const struct options *options)
 {
-    return (options->resolution[0] + 3) / 4;
+    int32_t held = mm_revolution_cells_held(options->radius * (MM_PI / 2), options->height / 2);
+    return MM_MIN((options->resolution[0] + 3) / 4, held);
 }
 
 static bool settle(void *untyped, struct mm_error *err)
 {
     struct options *options = untyped;
+    if (fabs(band_height(options)) <= options->height * MM_FLOAT32_NOISE)
+        options->height = 2 * options->radius;
     double band = band_height(options), extent = options->height / 2;
     if (band < 0)
         return mm_fail(err, MM_ERR_INVALID_VALUE, "/height",
@@ -51,8 +54,9 @@ static bool settle(void *untyped, struct mm_error *err)
                        mm_number_text(options->height).text);
     int32_t *cells = options->resolution;
     if (cells[1] == MM_UNSET_INT) {
-        int32_t rows = 2 * square_end_rows(options) +
-                       mm_revolution_cells_along(band, options->radius, cells[0], 360, band > 0);
+        int32_t rows = 2 * square_end_rows(options);
+        if (band > 0)
+            rows += mm_revolution_cells_along(band, options->radius, cells[0], extent);
         cells[1] = MM_MIN(rows, MM_ROUND_MOST_CELLS);
     }
     return mm_revolution_check_around(cells[0], 360, err) &&

@@ -7,29 +7,53 @@
 /* A few float32 roundings, relative to what is rounded. */
 #define ROUNDING 0x1p-22
 
-static bool check_cells(const struct mm_revolution *shape, const struct mm_round_tables *tables,
-                        struct mm_error *err)
+static bool check_rows(const struct mm_revolution *shape, const struct mm_round_tables *tables,
+                       double squeeze, struct mm_error *err)
 {
     double extent = MM_MAX(tables->max.r, MM_MAX(tables->max.y, -tables->min.y));
-    double squeeze = MM_MIN(tables->squeeze_x, tables->squeeze_z);
-    double shortest = INFINITY, innermost = INFINITY;
+    double shortest = INFINITY;
     for (const struct mm_ring *ring = shape->rings; ring < shape->rings + shape->ring_count;
          ring++) {
-        if (ring->at.r > 0)
-            innermost = MM_MIN(innermost, ring->at.r * squeeze);
         if (!ring->joined)
             continue;
         double length =
             mm_profile_length((ring[1].at.r - ring->at.r) * squeeze, ring[1].at.y - ring->at.y);
         shortest = MM_MIN(shortest, length);
     }
-    if (!mm_check_precision(shortest, extent, "/resolution", "the shortest cell's length", err) ||
-        !mm_check_precision(2 * innermost * tables->half_cell.sin, extent, "/resolution",
-                            "the width of the cells nearest the axis", err))
+    return mm_check_precision(shortest, extent, "/resolution", "the shortest cell's length", err);
+}
+
+/* A ring's vertices share their y, and their x and z are rounded in proportion to its radius, so
+ * only a cell's angle matters, however near the axis it is. But the uvs of a level face are no
+ * finer in its middle than at its rim. */
+static bool check_columns(const struct mm_revolution *shape, double squeeze, struct mm_error *err)
+{
+    double share = 1;
+    for (const struct mm_ring *ring = shape->rings; ring < shape->rings + shape->ring_count; ring++)
+        if (ring->at.r > 0 && ring->picture_radius > 0)
+            share = MM_MIN(share, ring->at.r / ring->picture_radius);
+    double most = floor(shape->sweep * (MM_PI / 180) * share * squeeze / MM_FINEST_FEATURE);
+    if (shape->around <= most)
+        return true;
+    if (most < mm_revolution_least_around(shape->sweep))
+        return mm_fail(err, MM_ERR_PRECISION, "/sweep",
+                       "the shape is too narrow for float32 nearest the axis, at any number of "
+                       "cells around; widen it there, or sweep further");
+    return mm_fail(err, MM_ERR_PRECISION, "/resolution",
+                   "the cells nearest the axis are too narrow for float32; use at most %d cells "
+                   "around, not %d",
+                   (int)most, shape->around);
+}
+
+static bool check_cells(const struct mm_revolution *shape, const struct mm_round_tables *tables,
+                        struct mm_error *err)
+{
+    double squeeze = MM_MIN(tables->squeeze_x, tables->squeeze_z), rim = tables->max.r;
+    if (!check_rows(shape, tables, squeeze, err) || !check_columns(shape, squeeze, err))
         return false;
     return shape->sweep <= 180 || shape->sweep == 360 ||
-           mm_check_precision(2 * innermost * mm_angle_degrees(shape->sweep / 2).sin, extent,
-                              "/sweep", "the gap between the cuts, nearest the axis,", err);
+           mm_check_precision(2 * rim * squeeze * mm_angle_degrees(shape->sweep / 2).sin, rim,
+                              "/sweep", "the gap between the cuts", err);
 }
 
 /* Whether a dot product of two terms is positive by more than rounding could take from it. */

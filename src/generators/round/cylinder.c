@@ -19,10 +19,7 @@ static const char *const caps_names[] = {"both", "top", "bottom", "none", NULL};
     MM_INTS(struct options, resolution),                                                          \
         .flags = MM_SHORTHAND, MM_CELLS, .preset = {32}, .usual = {3, 128},                       \
         .help = "Cells around and from bottom to top. Given one number, the second follows, for " \
-                "near-square cells."
-#define RADIUS_ROW                                                                \
-    MM_REAL(struct options, radius), MM_LENGTH, .preset = {1}, .usual = {0.1, 4}, \
-                                                .help = "The radius at the bottom."
+                "near-square cells, up to twice the first."
 #define HEIGHT_ROW                              \
     MM_REAL(struct options, height), MM_LENGTH, \
         .preset = {2}, .usual = {0.1, 8},       \
@@ -36,7 +33,8 @@ static const char *const caps_names[] = {"both", "top", "bottom", "none", NULL};
 
 static const struct mm_param cylinder_params[] = {
     {RESOLUTION_ROW},
-    {RADIUS_ROW},
+    {MM_REAL(struct options, radius), MM_LENGTH_OR_ZERO, .preset = {1}, .usual = {0.1, 4},
+     .help = "The radius at the bottom; 0, with a `top_radius`, makes a funnel."},
     {MM_REAL(struct options, top_radius), .flags = MM_OPTIONAL, MM_LENGTH_OR_ZERO, .usual = {0, 4},
      .help = "The radius at the top, if not the same as at the bottom; 0 makes a cone."},
     {HEIGHT_ROW},
@@ -46,7 +44,13 @@ static const struct mm_param cylinder_params[] = {
 };
 
 static const struct mm_param cone_params[] = {
-    {RESOLUTION_ROW}, {RADIUS_ROW}, {HEIGHT_ROW}, {CAPS_ROW}, {SWEEP_ROW}, {0},
+    {RESOLUTION_ROW},
+    {MM_REAL(struct options, radius), MM_LENGTH, .preset = {1}, .usual = {0.1, 4},
+     .help = "The radius at the bottom."},
+    {HEIGHT_ROW},
+    {CAPS_ROW},
+    {SWEEP_ROW},
+    {0},
 };
 
 static const char *const cylinder_examples[] = {
@@ -69,13 +73,17 @@ static bool cylinder_settle(void *untyped, struct mm_error *err)
         options->top_radius = options->radius;
     int32_t *cells = options->resolution;
     double widest = MM_MAX(options->radius, options->top_radius);
+    if (widest == 0)
+        return mm_fail(err, MM_ERR_INVALID_VALUE, "/radius",
+                       "radius and top_radius must not both be 0: give one of them a length");
+    double extent = MM_MAX(widest, options->height / 2);
     if (cells[1] == MM_UNSET_INT) {
         double slant = mm_profile_length(options->top_radius - options->radius, options->height);
-        cells[1] = mm_revolution_cells_along(slant, widest, cells[0], options->sweep, 1);
+        cells[1] = mm_revolution_cells_along(slant, widest, cells[0], extent);
     }
-    double extent = MM_MAX(widest, options->height / 2);
     return mm_revolution_check_around(cells[0], options->sweep, err) &&
-           mm_check_precision(options->radius, extent, "/radius", "the radius", err) &&
+           (options->radius == 0 ||
+            mm_check_precision(options->radius, extent, "/radius", "the radius", err)) &&
            mm_check_precision(options->height, extent, "/height", "the height", err) &&
            (options->top_radius == 0 || mm_check_precision(options->top_radius, extent,
                                                            "/top_radius", "the top's radius", err));
@@ -106,12 +114,12 @@ static bool prepare(const void *untyped, struct mm_source *source, struct mm_wor
                     struct mm_error *err)
 {
     const struct options *options = untyped;
-    bool apex = options->top_radius == 0;
-    bool bottom = options->caps == CAPS_BOTH || options->caps == CAPS_BOTTOM;
-    bool top = !apex && (options->caps == CAPS_BOTH || options->caps == CAPS_TOP);
+    bool bottom_apex = options->radius == 0, top_apex = options->top_radius == 0;
+    bool bottom = !bottom_apex && (options->caps == CAPS_BOTH || options->caps == CAPS_BOTTOM);
+    bool top = !top_apex && (options->caps == CAPS_BOTH || options->caps == CAPS_TOP);
     struct mm_revolution shape = {.around = options->resolution[0],
                                   .sweep = options->sweep,
-                                  .closed = bottom && (top || apex)};
+                                  .closed = (bottom || bottom_apex) && (top || top_apex)};
     if (!mm_revolution_reserve(&shape, options->resolution[1], &work->memory, err))
         return false;
     if (bottom)

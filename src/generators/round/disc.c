@@ -1,5 +1,7 @@
 /* Rings from the rim inwards. C by R cells make 2CR triangles, or C fewer without a hole. */
 #include "base/number.h"
+#include "base/size.h"
+#include "base/trig.h"
 #include "generators/generator.h"
 #include "generators/round/revolution.h"
 
@@ -28,6 +30,16 @@ static const char *const examples[] = {
     NULL,
 };
 
+/* The more rows, the narrower the innermost cells, whose uvs float32 must tell apart. */
+static int32_t derive_rows(const struct options *options)
+{
+    int32_t around = options->resolution[0];
+    double radius = options->radius, width = radius - options->inner_radius;
+    int32_t square = mm_revolution_cells_along(width, radius, around, radius);
+    int32_t held = mm_revolution_cells_held(options->sweep * (MM_PI / 180) / around, 1);
+    return options->inner_radius > 0 ? square : MM_MIN(square, held);
+}
+
 static bool settle(void *untyped, struct mm_error *err)
 {
     struct options *options = untyped;
@@ -38,7 +50,7 @@ static bool settle(void *untyped, struct mm_error *err)
                        mm_number_text(radius).text, mm_number_text(inner).text);
     int32_t *cells = options->resolution;
     if (cells[1] == MM_UNSET_INT)
-        cells[1] = mm_revolution_cells_along(radius - inner, radius, cells[0], options->sweep, 1);
+        cells[1] = derive_rows(options);
     return mm_revolution_check_around(cells[0], options->sweep, err) &&
            mm_check_precision(radius - inner, radius, "/inner_radius", "the ring's width", err) &&
            (inner == 0 ||

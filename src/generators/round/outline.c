@@ -2,10 +2,8 @@
 
 #include "base/number.h"
 #include "base/size.h"
+#include "geometry/placement.h"
 #include "geometry/triangulate.h"
-
-/* What a script's arithmetic leaves of an exact zero, as in sin(pi), relative to the extent. */
-#define ROUNDING_NOISE 0x1p-49
 
 /* Stretches of the line this near, relative to the extent, could meet in float32. */
 #define TOUCHING 0x1p-20
@@ -18,20 +16,21 @@ static double distance(struct mm_profile_point a, struct mm_profile_point b)
     return mm_profile_length(b.r - a.r, b.y - a.y);
 }
 
-static double extent_of(struct mm_list profile)
+/* It reaches the axis, as the shape surrounds that. */
+static struct mm_box box_of(struct mm_list profile)
 {
     const struct mm_profile_point *given = profile.items;
-    double extent = 0;
+    struct mm_box box = MM_EMPTY_BOX;
+    mm_box_include(&box, (const double[]){0, given[0].y, 0});
     for (size_t i = 0; i < profile.count; i++)
-        extent = MM_MAX(extent, MM_MAX(fabs(given[i].r), fabs(given[i].y)));
-    return extent;
+        mm_box_include(&box, (const double[]){given[i].r, given[i].y, 0});
+    return box;
 }
 
 /* Adds a point, unless it repeats the last. */
 static bool add_point(struct mm_outline *outline, struct mm_outline_point point, double extent,
-                      struct mm_error *err)
+                      double noise, struct mm_error *err)
 {
-    double noise = extent * ROUNDING_NOISE;
     if (point.at.r < -noise)
         return mm_fail(err, MM_ERR_INVALID_VALUE, "/0",
                        "r is a distance from the axis, so it must be 0 or more, got %s",
@@ -181,19 +180,20 @@ bool mm_outline_read(struct mm_outline *outline, struct mm_list profile, struct 
                      struct mm_error *err)
 {
     const struct mm_profile_point *given = profile.items;
-    double extent = extent_of(profile);
+    struct mm_box box = box_of(profile);
+    double extent = mm_box_extent(&box), noise = mm_box_size(&box) * MM_FLOAT32_NOISE;
     *outline = (struct mm_outline){
         .points = mm_zalloc(memory, profile.count + 1, sizeof *outline->points, err)};
     if (!outline->points)
         return false;
     for (uint32_t i = 0; i < profile.count; i++) {
-        if (!add_point(outline, (struct mm_outline_point){given[i], i}, extent, err)) {
+        if (!add_point(outline, (struct mm_outline_point){given[i], i}, extent, noise, err)) {
             mm_error_within(err, "/profile/%u", i);
             return false;
         }
     }
     struct mm_profile_point *last = &outline->points[outline->count - 1].at;
-    outline->loop = distance(outline->points[0].at, *last) <= extent * ROUNDING_NOISE;
+    outline->loop = distance(outline->points[0].at, *last) <= noise;
     if (outline->loop)
         *last = outline->points[0].at;
     face_outward(outline);

@@ -74,15 +74,20 @@ struct mm_revolution {
 
 /* For settle(). */
 
-/* Refuses cells that span more than a third of a turn. */
+/* No cell may span more than a third of a turn. */
+int32_t mm_revolution_least_around(double sweep);
 bool mm_revolution_check_around(int32_t around, double sweep, struct mm_error *err);
 
 /* Refuses fewer than `least` cells along the profile. */
 bool mm_revolution_check_along(int32_t along, int32_t least, struct mm_error *err);
 
-/* How many near-square cells, `least` or more, fit along `length` of a profile at `radius`. */
-int32_t mm_revolution_cells_along(double length, double radius, int32_t around, double sweep,
-                                  int32_t least);
+/* The most cells, 1 or more, that float32 holds along `length` of a profile, straight or curved,
+ * in a shape that extends to `extent`. */
+int32_t mm_revolution_cells_held(double length, double extent);
+
+/* How many cells to put along `length` of a profile at `radius`: near-square ones, were the sweep a
+ * full turn, but at most twice `around` and no more than float32 holds. */
+int32_t mm_revolution_cells_along(double length, double radius, int32_t around, double extent);
 
 /* For prepare(). */
 

@@ -1,9 +1,13 @@
 /* C by R cells: (C + 1)(R + 1) vertices and 2CR triangles. The rings start inside the hole and pass
  * under the tube first. */
 #include "base/number.h"
+#include "base/size.h"
 #include "base/trig.h"
 #include "generators/generator.h"
 #include "generators/round/revolution.h"
+
+/* The sides that make a tube look round, however thin it is. */
+enum { ROUND_TUBE_SIDES = 12 };
 
 struct options {
     int32_t resolution[2];
@@ -14,7 +18,7 @@ static const struct mm_param params[] = {
     {MM_INTS(struct options, resolution), .flags = MM_SHORTHAND, MM_CELLS, .preset = {48},
      .usual = {3, 128},
      .help = "Cells around Y and around the tube. Given one number, the second follows, for "
-             "near-square cells."},
+             "near-square cells, but a thin tube keeps 12 sides if a full turn has as many."},
     {MM_REAL(struct options, radius), MM_LENGTH, .preset = {1}, .usual = {0.5, 4},
      .help = "From the axis to the middle of the tube."},
     {MM_REAL(struct options, tube_radius), MM_LENGTH, .preset = {0.25}, .usual = {0.02, 1},
@@ -29,6 +33,17 @@ static const char *const examples[] = {
     NULL,
 };
 
+static int32_t derive_sides(const struct options *options)
+{
+    int32_t around = options->resolution[0];
+    double girth = 2 * MM_PI * options->tube_radius;
+    double extent = options->radius + options->tube_radius;
+    int32_t square = mm_revolution_cells_along(girth, options->radius, around, extent);
+    int32_t round = (int32_t)MM_MIN(around * 360 / options->sweep, ROUND_TUBE_SIDES);
+    int32_t held = mm_revolution_cells_held(girth, extent);
+    return MM_MAX(3, MM_MAX(square, MM_MIN(round, held)));
+}
+
 static bool settle(void *untyped, struct mm_error *err)
 {
     struct options *options = untyped;
@@ -39,7 +54,7 @@ static bool settle(void *untyped, struct mm_error *err)
                        mm_number_text(radius).text, mm_number_text(tube).text);
     int32_t *cells = options->resolution;
     if (cells[1] == MM_UNSET_INT)
-        cells[1] = mm_revolution_cells_along(2 * MM_PI * tube, radius, cells[0], options->sweep, 3);
+        cells[1] = derive_sides(options);
     return mm_revolution_check_around(cells[0], options->sweep, err) &&
            mm_revolution_check_along(cells[1], 3, err) &&
            mm_check_precision(tube, radius + tube, "/tube_radius", "the tube's radius", err) &&

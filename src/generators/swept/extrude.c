@@ -30,7 +30,8 @@ static const struct mm_param params[] = {
      .max = MM_MAX_SWEPT_POINTS,
      .help = "A list of rings of [x, z] points: the outline, then any holes in it. A triangle is "
              "[[[0, 0], [1, 0], [0, 1]]]. Rings may wind either way, repeat points and touch at "
-             "points that they share, but not cross."},
+             "points that they share, but not cross. Where they touch, four walls share an edge: "
+             "the solid is closed, but not manifold. " MM_PLACEMENT_HELP},
     {MM_REAL(struct options, height), MM_LENGTH, .preset = {1}, .usual = {0.1, 10},
      .help = "How far the solid rises from y = 0."},
     {MM_INT(struct options, resolution), MM_CELLS, .preset = {1}, .usual = {1, 16},
@@ -63,6 +64,7 @@ static const char *const examples[] = {
 struct prism {
     const struct options *options;
     struct mm_source *source;
+    struct mm_work *work;
     struct mm_outline outline;
     uint32_t rows, wall_vertices, wall_triangles;
 };
@@ -167,14 +169,23 @@ static bool describe(struct prism *prism, struct mm_memory *memory, struct mm_er
     return true;
 }
 
+static bool make_outline(void *state, struct mm_error *err)
+{
+    struct prism *prism = state;
+    const struct options *options = prism->options;
+    return mm_outline_make(&prism->outline, &options->polygon, options->height,
+                           prism->source->origin, prism->work, err) &&
+           mm_check_precision(options->height / prism->rows, prism->outline.extent, "/height",
+                              "the height of a wall's cell", err);
+}
+
 static bool build(struct mm_work *work, void *state, size_t index, struct mm_error *err)
 {
     (void)index;
     struct prism *prism = state;
-    const struct options *options = prism->options;
-    return mm_outline_make(&prism->outline, &options->polygon, options->height, work, err) &&
-           mm_check_precision(options->height / prism->rows, prism->outline.extent, "/height",
-                              "the height of a wall's cell", err) &&
+    struct mm_box box = mm_outline_box(&prism->options->polygon);
+    prism->work = work;
+    return mm_place(&box, prism->source->origin, make_outline, prism, err) &&
            describe(prism, &work->memory, err);
 }
 

@@ -3,4 +3,5 @@ core_sources += \
 	%D%/outline.c %D%/outline.h \
 	%D%/path.c %D%/path.h \
 	%D%/swept.h \
+	%D%/thinning.c %D%/thinning.h \
 	%D%/tube.c

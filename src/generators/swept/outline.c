@@ -15,6 +15,7 @@ struct rings {
     uint32_t *ends;
     uint32_t count;
     double extent;
+    struct mm_vec2 origin; /* which the points are relative to */
 };
 
 struct ring {
@@ -97,15 +98,16 @@ uint64_t mm_outline_size(const struct mm_list *rings)
     return size;
 }
 
-static double largest_coordinate(const struct mm_list *given, uint32_t ring_count)
+struct mm_box mm_outline_box(const struct mm_list *rings)
 {
-    double largest = 0;
-    for (uint32_t ring = 0; ring < ring_count; ring++) {
-        const double *coordinates = given[ring].items;
-        for (size_t i = 0; i < 2 * given[ring].count; i++)
-            largest = MM_MAX(largest, fabs(coordinates[i]));
+    const struct mm_list *given = rings->items;
+    struct mm_box box = MM_EMPTY_BOX;
+    for (size_t ring = 0; ring < rings->count; ring++) {
+        const double(*pairs)[2] = given[ring].items;
+        for (size_t i = 0; i < given[ring].count; i++)
+            mm_box_include(&box, (const double[]){pairs[i][0], 0, pairs[i][1]});
     }
-    return largest;
+    return box;
 }
 
 /* Appends a ring to the `count` points before it, and returns the new count. */
@@ -115,7 +117,8 @@ static uint32_t drop_repeats(struct rings *rings, uint32_t count, const struct m
     const double(*pairs)[2] = given->items;
     uint32_t first = count;
     for (uint32_t i = 0; i < given->count; i++) {
-        struct mm_vec2 point = {pairs[i][0], pairs[i][1]};
+        struct mm_vec2 point = {pairs[i][0] - rings->origin.x, pairs[i][1] - rings->origin.y};
+        rings->extent = MM_MAX(rings->extent, MM_MAX(fabs(point.x), fabs(point.y)));
         if (count > first && distance(rings->points[count - 1], point) <= noise)
             continue;
         rings->given_as[count] = i;
@@ -170,20 +173,29 @@ static bool read_rings(struct rings *rings, const struct mm_list *list, double h
         !(rings->given_as = mm_alloc(memory, size, sizeof *rings->given_as, err)) ||
         !(rings->ends = mm_alloc(memory, rings->count, sizeof *rings->ends, err)))
         return false;
-    double largest = largest_coordinate(given, rings->count), noise = largest * MM_REPEAT_DISTANCE;
-    rings->extent = MM_MAX(largest, height);
+    struct mm_box box = mm_outline_box(list);
+    double noise = mm_box_extent(&box) * MM_DOUBLE_NOISE, repeat = mm_repeat_distance(&box);
+    rings->extent = height;
     uint32_t count = 0;
-    for (uint32_t ring = 0; ring < rings->count; ring++) {
-        count = rings->ends[ring] = drop_repeats(rings, count, &given[ring], noise);
+    for (uint32_t ring = 0; ring < rings->count; ring++)
+        count = rings->ends[ring] = drop_repeats(rings, count, &given[ring], repeat);
+    for (uint32_t ring = 0; ring < rings->count; ring++)
         if (!check_ring(rings, ring_at(rings, ring), noise, err))
             return false;
-    }
     for (struct mm_vec2 *point = rings->points; point < rings->points + count; point++)
         *point = (struct mm_vec2){snap(point->x, noise), snap(point->y, noise)};
     return true;
 }
 
 /* How the rings lie. */
+
+/* As the user would write it. */
+static struct mm_short_text coordinate_text(double relative, double origin)
+{
+    struct mm_short_text made;
+    mm_print_float(made.text, mm_to_float(relative));
+    return origin == 0 ? made : mm_number_text(origin + mm_to_float(relative));
+}
 
 static struct mm_short_text edge_text(const struct rings *rings, uint32_t edge)
 {
@@ -198,13 +210,12 @@ static struct mm_short_text edge_text(const struct rings *rings, uint32_t edge)
 static bool refuse_conflict(const struct rings *rings, const struct mm_conflict *conflict,
                             struct mm_error *err)
 {
-    char x[MM_NUMBER_SIZE], z[MM_NUMBER_SIZE];
-    mm_print_float(x, mm_to_float(conflict->where.x));
-    mm_print_float(z, mm_to_float(conflict->where.y));
     mm_error_set(err, MM_ERR_INVALID_VALUE, NULL,
                  "%s %s %s at [%s, %s]; edges may meet only at their ends",
                  edge_text(rings, conflict->edges[1]).text, mm_conflict_verb(conflict->kind),
-                 edge_text(rings, conflict->edges[0]).text, x, z);
+                 edge_text(rings, conflict->edges[0]).text,
+                 coordinate_text(conflict->where.x, rings->origin.x).text,
+                 coordinate_text(conflict->where.y, rings->origin.y).text);
     return blame_point(rings, conflict->edges[1], err);
 }
 
@@ -216,13 +227,12 @@ static bool check_sides(const struct rings *rings, struct ring ring, const bool 
     for (uint32_t point = ring.first + 1; point < ring.first + ring.count; point++) {
         if (inside_is_left[point] == inside_is_left[ring.first])
             continue;
-        char x[MM_NUMBER_SIZE], z[MM_NUMBER_SIZE];
-        mm_print_float(x, (float)rings->points[point].x);
-        mm_print_float(z, (float)rings->points[point].y);
         mm_error_set(err, MM_ERR_INVALID_VALUE, NULL,
                      "polygon[%u] crosses itself or another ring at its point %u, [%s, %s]; rings "
                      "may touch at a point but not pass through it",
-                     ring.number, rings->given_as[point], x, z);
+                     ring.number, rings->given_as[point],
+                     coordinate_text(rings->points[point].x, rings->origin.x).text,
+                     coordinate_text(rings->points[point].y, rings->origin.y).text);
         return blame_point(rings, point, err);
     }
     return true;
@@ -310,10 +320,10 @@ static void keep_corners(struct mm_outline *outline, struct rings *rings, const 
 }
 
 bool mm_outline_make(struct mm_outline *outline, const struct mm_list *list, double height,
-                     struct mm_work *work, struct mm_error *err)
+                     const double origin[3], struct mm_work *work, struct mm_error *err)
 {
     struct mm_memory *memory = &work->memory;
-    struct rings rings;
+    struct rings rings = {.origin = {origin[0], origin[2]}};
     struct mm_triangulator cap = {.work = work};
     if (!read_rings(&rings, list, height, memory, err))
         return false;

@@ -3,9 +3,10 @@
 #define MM_GENERATORS_OUTLINE_H
 
 #include "base/param.h"
+#include "geometry/placement.h"
 #include "geometry/triangulate.h"
 
-/* Points are (x, z), already rounded to float32. */
+/* Points are (x, z), relative to the origin and already rounded to float32. */
 
 /* Seen from outside the solid, it runs from left to right. */
 struct mm_outline_edge {
@@ -26,9 +27,12 @@ struct mm_outline {
 /* The number of points in a list of rings, each a list of [x, z]. */
 uint64_t mm_outline_size(const struct mm_list *rings);
 
+/* What holds their points, at y = 0. */
+struct mm_box mm_outline_box(const struct mm_list *rings);
+
 /* The first ring is the outline and the others are its holes, with MM_MAX_SWEPT_POINTS at most
  * between them. Errors point into /polygon. */
 bool mm_outline_make(struct mm_outline *outline, const struct mm_list *list, double height,
-                     struct mm_work *work, struct mm_error *err);
+                     const double origin[3], struct mm_work *work, struct mm_error *err);
 
 #endif

@@ -8,6 +8,7 @@
 #include "base/size.h"
 #include "base/trig.h"
 #include "generators/swept/swept.h"
+#include "generators/swept/thinning.h"
 
 #include <string.h>
 
@@ -25,6 +26,16 @@
  * three sides has no triangle that faces away from its normals. */
 #define TWIST_MARGIN 6
 
+/* The ways to thin a path, in the order tried: the share of a leg that its mitres may take, and the
+ * share of the radius by which the path may move. */
+static const struct {
+    double mitre_share, straying;
+} thinnings[] = {
+    {0.5, 0.001}, /* only points on straight runs */
+    {0.5, 0.25},  /* noise too, with room to spare so that the tube is smooth */
+    {0.98, 0.25}, /* no more than needed, which spares bends that are tight by design */
+};
+
 struct leg {
     struct mm_vec3 start, direction, normal;
     double length, length_before;
@@ -40,26 +51,16 @@ struct course {
     double twist; /* in degrees, over the whole length */
 };
 
-static struct mm_vec3 add_scaled(struct mm_vec3 a, struct mm_vec3 b, double factor)
-{
-    return mm_vec3_add(a, mm_vec3_scale(b, factor));
-}
-
-static double distance(struct mm_vec3 a, struct mm_vec3 b)
-{
-    return mm_vec3_length(mm_vec3_sub(a, b));
-}
-
 static struct mm_vec3 unit_across(struct mm_vec3 vector, struct mm_vec3 direction)
 {
-    return mm_vec3_unit(add_scaled(vector, direction, -mm_vec3_dot(vector, direction)));
+    return mm_vec3_unit(mm_vec3_add_scaled(vector, direction, -mm_vec3_dot(vector, direction)));
 }
 
 /* Turns a vector that is square to `from` by the smallest rotation that takes `from` to `to`. */
 static struct mm_vec3 carry(struct mm_vec3 vector, struct mm_vec3 from, struct mm_vec3 to)
 {
     struct mm_vec3 sum = mm_vec3_add(from, to);
-    return add_scaled(vector, sum, -2 * mm_vec3_dot(vector, sum) / mm_vec3_dot(sum, sum));
+    return mm_vec3_add_scaled(vector, sum, -2 * mm_vec3_dot(vector, sum) / mm_vec3_dot(sum, sum));
 }
 
 /* The direction of the leg before (end 0) or after (end 1); at an open end, the leg's own. */
@@ -79,12 +80,9 @@ static bool is_crease(const struct course *course, uint32_t leg, int end)
     return bend > CREASE_BEND || bend * MM_MAX(before, legs[joint + 1].bend) > CREASE_BEND_PRODUCT;
 }
 
-/* A point of the mitre that is `e` away from the leg's axis lies e . slope further along it. */
 static struct mm_vec3 mitre_slope(const struct course *course, uint32_t leg, int end)
 {
-    struct mm_vec3 direction = course->legs[leg].direction;
-    struct mm_vec3 sum = mm_vec3_add(direction, direction_beyond(course, leg, end));
-    return add_scaled(direction, sum, -2 / mm_vec3_dot(sum, sum));
+    return mm_mitre_slope(course->legs[leg].direction, direction_beyond(course, leg, end));
 }
 
 static double twist_of(const struct course *course, uint32_t leg)
@@ -105,26 +103,35 @@ static bool blame(const struct leg *leg, struct mm_error *err)
 
 /* The legs. */
 
-static void find_starts(struct course *course)
+/* Lists the points relative to the origin, without repeats, and returns how many there are. */
+static uint32_t list_waypoints(struct course *course, struct mm_waypoint *out)
 {
-    const struct mm_list *given = &course->path->points;
-    const double(*points)[3] = given->items;
-    for (size_t i = 0; i < given->count; i++)
+    const struct mm_path *path = course->path;
+    const double(*points)[3] = path->points.items;
+    double noise = mm_repeat_distance(&path->box);
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < path->points.count; i++) {
+        struct mm_vec3 at = mm_vec3_sub(mm_vec3_from(points[i]), mm_vec3_from(path->origin));
         for (int axis = 0; axis < 3; axis++)
-            course->extent = MM_MAX(course->extent, fabs(points[i][axis]));
-    double noise = course->extent * MM_REPEAT_DISTANCE;
-    struct leg *legs = course->legs;
-    uint32_t last = 0;
-    legs[0] = (struct leg){.start = mm_vec3_from(points[0])};
-    for (uint32_t i = 1; i < given->count; i++)
-        if (distance(mm_vec3_from(points[i]), legs[last].start) > noise)
-            legs[++last] = (struct leg){.start = mm_vec3_from(points[i]), .given_as = i};
-    if (course->path->closed) {
-        while (last && distance(legs[last].start, legs[0].start) <= noise)
-            last--;
-        legs[++last] = legs[0];
+            course->extent = MM_MAX(course->extent, fabs(points[i][axis] - path->origin[axis]));
+        if (!count || mm_vec3_distance(at, out[count - 1].at) > noise)
+            out[count++] = (struct mm_waypoint){.at = at, .given_as = i};
     }
-    course->count = last;
+    while (path->closed && count > 1 && mm_vec3_distance(out[count - 1].at, out[0].at) <= noise)
+        count--;
+    return count;
+}
+
+static void find_starts(struct course *course, const struct mm_waypoint *points, uint32_t count)
+{
+    uint32_t starts = 0;
+    for (const struct mm_waypoint *point = points; point < points + count; point++)
+        if (!point->dropped)
+            course->legs[starts++] = (struct leg){.start = point->at, .given_as = point->given_as};
+    if (course->path->closed)
+        course->legs[starts++] = course->legs[0];
+    course->count = starts - 1;
+    course->length = 0;
 }
 
 static bool measure_legs(struct course *course, struct mm_error *err)
@@ -134,7 +141,7 @@ static bool measure_legs(struct course *course, struct mm_error *err)
                        course->path->closed ? "a closed path needs at least three different points"
                                             : "a path needs at least two different points");
     for (struct leg *leg = course->legs; leg < course->legs + course->count; leg++) {
-        leg->length = distance(leg[1].start, leg->start);
+        leg->length = mm_vec3_distance(leg[1].start, leg->start);
         if (!mm_check_precision(leg->length, MM_MAX(course->extent, course->path->radius), NULL,
                                 "the distance from this point to the next", err))
             return blame(leg, err);
@@ -151,13 +158,13 @@ static bool measure_bends(struct course *course, struct mm_error *err)
         struct leg *leg = &course->legs[i];
         struct mm_vec3 before = direction_beyond(course, i, 0);
         double onward = mm_vec3_length(mm_vec3_add(leg->direction, before));
-        if (onward < 0x1p-20) {
+        if (onward < MM_STRAIGHT_BACK) {
             mm_error_set(err, MM_ERR_INVALID_VALUE, NULL,
                          "the path turns straight back at path[%u]; a tube needs room to turn",
                          leg->given_as);
             return blame(leg, err);
         }
-        leg->bend = distance(leg->direction, before) / onward;
+        leg->bend = mm_vec3_distance(leg->direction, before) / onward;
     }
     course->legs[course->count].bend = course->legs[0].bend;
     return true;
@@ -188,10 +195,11 @@ static bool check_room(const struct course *course, uint32_t number, double *ext
     const struct leg *sharper = leg[1].bend > leg->bend ? leg + 1 : leg;
     double steepest = sharper->bend, radius = course->path->radius;
     double slide = twist_of(course, number) * (MM_PI / 180) * steepest;
-    double taken = distance(mitre_slope(course, number, 0), mitre_slope(course, number, 1)) +
-                   TWIST_MARGIN * slide;
+    double taken =
+        mm_vec3_distance(mitre_slope(course, number, 0), mitre_slope(course, number, 1)) +
+        TWIST_MARGIN * slide;
     double room = leg->length - radius * taken, stretch = sqrt(1 + steepest * steepest);
-    if (room <= leg->length * MM_REPEAT_DISTANCE) {
+    if (room <= leg->length * MM_DOUBLE_NOISE) {
         char most[MM_NUMBER_SIZE];
         mm_print_float(most, mm_to_float(leg->length / taken));
         mm_error_set(err, MM_ERR_INVALID_VALUE, NULL,
@@ -216,18 +224,20 @@ static struct mm_tube_ring ring_along(const struct course *course, uint32_t numb
     const struct leg *leg = &course->legs[number];
     double covered = (leg->length_before + leg->length * share) / course->length;
     struct mm_angle twist = mm_angle_degrees(course->twist * covered);
-    struct mm_vec3 normal = add_scaled(mm_vec3_scale(leg->normal, twist.cos),
-                                       mm_vec3_cross(leg->direction, leg->normal), twist.sin);
-    struct mm_vec3 slope = add_scaled(mm_vec3_scale(mitre_slope(course, number, 0), 1 - share),
-                                      mitre_slope(course, number, 1), share);
+    struct mm_vec3 normal =
+        mm_vec3_add_scaled(mm_vec3_scale(leg->normal, twist.cos),
+                           mm_vec3_cross(leg->direction, leg->normal), twist.sin);
+    struct mm_vec3 slope =
+        mm_vec3_add_scaled(mm_vec3_scale(mitre_slope(course, number, 0), 1 - share),
+                           mitre_slope(course, number, 1), share);
     struct mm_tube_ring ring = {
-        .center = add_scaled(mm_vec3_scale(leg->start, 1 - share), leg[1].start, share),
+        .center = mm_vec3_add_scaled(mm_vec3_scale(leg->start, 1 - share), leg[1].start, share),
         .normals = {normal, mm_vec3_cross(leg->direction, normal)},
         .v = 1 - covered};
     for (int i = 0; i < 2; i++)
-        ring.reach[i] = mm_vec3_scale(
-            add_scaled(ring.normals[i], leg->direction, mm_vec3_dot(ring.normals[i], slope)),
-            course->path->radius);
+        ring.reach[i] = mm_vec3_scale(mm_vec3_add_scaled(ring.normals[i], leg->direction,
+                                                         mm_vec3_dot(ring.normals[i], slope)),
+                                      course->path->radius);
     return ring;
 }
 
@@ -273,23 +283,56 @@ static void write_rings(const struct course *course, struct mm_tube_rings *out)
         weld(ring, out->rings, is_crease(course, 0, 0));
 }
 
+/* Finds and checks the legs between the points that are kept, and counts their rings. */
+static bool plan(struct course *course, const struct mm_thinning *route, struct mm_tube_rings *out,
+                 struct mm_error *err)
+{
+    find_starts(course, route->points, route->count);
+    if (!measure_legs(course, err) || !measure_bends(course, err))
+        return false;
+    find_frames(course);
+    *out = (struct mm_tube_rings){0};
+    for (uint32_t leg = 0; leg < course->count; leg++) {
+        if (!check_room(course, leg, &out->extent, err))
+            return false;
+        out->band_count += bands_in(course, leg);
+        out->ring_count += bands_in(course, leg) + (!leg || is_crease(course, leg, 0));
+    }
+    return true;
+}
+
+/* A path that works as it was given keeps every point. */
+static bool plan_or_thin(struct course *course, struct mm_waypoint *points,
+                         struct mm_tube_rings *out, struct mm_error *err)
+{
+    const struct mm_path *path = course->path;
+    struct mm_thinning route = {.points = points, .closed = path->closed, .radius = path->radius};
+    route.count = list_waypoints(course, points);
+    route.least_room = 2 * (course->extent + path->radius) * MM_FINEST_FEATURE;
+    for (size_t i = 0; i < MM_COUNT_OF(thinnings); i++) {
+        struct mm_error ignored = {0};
+        if (plan(course, &route, out, &ignored))
+            return true;
+        route.mitre_share = thinnings[i].mitre_share;
+        route.most_straying = thinnings[i].straying * path->radius;
+        mm_thin_path(&route);
+    }
+    return plan(course, &route, out, err);
+}
+
 bool mm_path_rings(const struct mm_path *path, struct mm_tube_rings *out, struct mm_memory *memory,
                    struct mm_error *err)
 {
     struct course course = {.path = path};
-    course.legs = mm_alloc(memory, path->points.count + 1, sizeof *course.legs, err);
-    if (!course.legs)
+    struct mm_waypoint *points = mm_alloc(memory, path->points.count, sizeof *points, err);
+    if (!points ||
+        !(course.legs = mm_alloc(memory, path->points.count + 1, sizeof *course.legs, err)))
         return false;
-    find_starts(&course);
-    if (!measure_legs(&course, err) || !measure_bends(&course, err))
+    bool planned = plan_or_thin(&course, points, out, err);
+    mm_free(memory, points);
+    if (!planned) {
+        mm_free(memory, course.legs);
         return false;
-    find_frames(&course);
-    *out = (struct mm_tube_rings){0};
-    for (uint32_t leg = 0; leg < course.count; leg++) {
-        if (!check_room(&course, leg, &out->extent, err))
-            return false;
-        out->band_count += bands_in(&course, leg);
-        out->ring_count += bands_in(&course, leg) + (!leg || is_crease(&course, leg, 0));
     }
     if (!(out->rings = mm_alloc(memory, out->ring_count, sizeof *out->rings, err)) ||
         !(out->bands = mm_alloc(memory, out->band_count, sizeof *out->bands, err)))

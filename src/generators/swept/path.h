@@ -4,12 +4,15 @@
 
 #include "base/memory.h"
 #include "base/param.h"
+#include "geometry/placement.h"
 #include "geometry/vec3.h"
 
 struct mm_path {
     struct mm_list points; /* of [x, y, z] */
     double radius;
     bool closed;
+    struct mm_box box;    /* of the points */
+    const double *origin; /* which the rings are relative to */
 };
 
 /* At the angle a, the surface is at center + cos a * reach[0] + sin a * reach[1], and its normal

@@ -2,12 +2,19 @@
 #ifndef MM_GENERATORS_SWEPT_H
 #define MM_GENERATORS_SWEPT_H
 
+#include "geometry/placement.h"
 #include "geometry/source.h"
 #include "geometry/vec3.h"
 
-/* Points closer than this share of the shape's extent are one point, repeated: a circle drawn with
- * sines and cosines ends about 1e-16 from where it began. */
-#define MM_REPEAT_DISTANCE 0x1p-40
+/* What arithmetic in doubles leaves of an exact zero, as a share of the largest coordinate. */
+#define MM_DOUBLE_NOISE 0x1p-40
+
+/* Points of `box` that are this close are one point, repeated: a circle drawn with sines and
+ * cosines does not end quite where it began. */
+static inline double mm_repeat_distance(const struct mm_box *box)
+{
+    return MM_MAX(mm_box_size(box) * MM_FLOAT32_NOISE, mm_box_extent(box) * MM_DOUBLE_NOISE);
+}
 
 enum { MM_MAX_SWEPT_POINTS = 1000000 };
 

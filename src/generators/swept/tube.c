@@ -13,7 +13,7 @@
 #include "geometry/lattice.h"
 
 /* What finding a point's frame and ring costs, in the items of work.h. */
-enum { ITEMS_PER_POINT = 40 };
+enum { ITEMS_PER_POINT = 100 };
 
 struct options {
     struct mm_list path;
@@ -28,7 +28,9 @@ static const struct mm_param params[] = {
     {MM_LIST(struct options, path, &point_item), .flags = MM_REQUIRED, .min = 2,
      .max = MM_MAX_SWEPT_POINTS,
      .help = "The [x, y, z] points that the tube's middle joins with straight lines; they may "
-             "repeat. Gentle bends are shaded smoothly, and those over 40 degrees as creases."},
+             "repeat. Gentle bends are shaded smoothly, and those over 40 degrees as creases. "
+             "Points too crowded for the radius are left out, which moves the tube by a quarter of "
+             "its radius at most. " MM_PLACEMENT_HELP},
     {MM_REAL(struct options, radius), MM_LENGTH, .preset = {0.1}, .usual = {0.01, 1},
      .help = "From the path to the surface. A bend too tight for it is an error."},
     {MM_BOOL(struct options, closed),
@@ -66,6 +68,7 @@ static const char *const examples[] = {
 struct tube {
     struct mm_path path;
     struct mm_source *source;
+    struct mm_memory *memory;
     struct mm_tube_rings along;
     uint32_t sides;
     struct mm_angle around[]; /* one more than `sides` */
@@ -141,6 +144,15 @@ static void fill_triangles(const void *state, uint32_t first, uint32_t count, ui
         write_cap_triangle(tube, first + at - in_bands, out + 3 * (size_t)at);
 }
 
+static bool make_rings(void *state, struct mm_error *err)
+{
+    struct tube *tube = state;
+    double width = 2 * tube->path.radius * mm_angle_of_step(1, 2 * tube->sides).sin;
+    return mm_path_rings(&tube->path, &tube->along, tube->memory, err) &&
+           mm_check_precision(width, tube->along.extent, "/radius",
+                              "the width of a cell around the tube", err);
+}
+
 static bool build(struct mm_work *work, void *state, size_t index, struct mm_error *err)
 {
     (void)index;
@@ -148,10 +160,10 @@ static bool build(struct mm_work *work, void *state, size_t index, struct mm_err
     struct mm_source *source = tube->source;
     for (uint32_t i = 0; i <= tube->sides; i++)
         tube->around[i] = mm_angle_of_step(i % tube->sides, tube->sides);
-    double width = 2 * tube->path.radius * mm_angle_of_step(1, 2 * tube->sides).sin;
-    if (!mm_path_rings(&tube->path, &tube->along, &work->memory, err) ||
-        !mm_check_precision(width, tube->along.extent, "/radius",
-                            "the width of a cell around the tube", err))
+    const double(*points)[3] = tube->path.points.items;
+    for (size_t i = 0; i < tube->path.points.count; i++)
+        mm_box_include(&tube->path.box, points[i]);
+    if (!mm_place(&tube->path.box, source->origin, make_rings, tube, err))
         return false;
     source->state = tube;
     source->fill_vertices = fill_vertices;
@@ -173,7 +185,9 @@ static bool prepare(const void *untyped, struct mm_source *source, struct mm_wor
         mm_alloc(&work->memory, 1, sizeof *tube + (sides + 1) * sizeof tube->around[0], err);
     if (!tube)
         return false;
-    tube->path = (struct mm_path){options->path, options->radius, options->closed};
+    tube->path = (struct mm_path){options->path, options->radius, options->closed, MM_EMPTY_BOX,
+                                  source->origin};
+    tube->memory = &work->memory;
     tube->source = source;
     tube->sides = sides;
     return mm_work_add(work, build, tube, 1, ITEMS_PER_POINT * options->path.count + sides, err);

@@ -182,7 +182,7 @@ TEST(cells_too_fine_for_float32_are_refused)
     expect_refusal("square_grid.bin?size=1,32&resolution=8193,1", MM_ERR_PRECISION, "/resolution",
                    "cell");
     expect_refusal("box.bin?size=1,4096,1&resolution=1,1,65", MM_ERR_PRECISION, "/resolution",
-                   "at least 0.015625");
+                   "at least 0.0157");
     struct arrays finest = checked_mesh("box.bin?size=1,4096,1&resolution=1,1,64");
     arrays_free(&finest);
 }

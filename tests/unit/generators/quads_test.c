@@ -51,7 +51,9 @@ TEST(quads_too_fine_for_float32_are_refused_by_number)
     enum mm_code fine = MM_ERR_PRECISION;
     expect_refusal(AFTER_A_GOOD_ONE("0,0,0", "1,0,0", "1,1e-6,0"), fine, "/quads/1", "height");
     expect_refusal(AFTER_A_GOOD_ONE("0,0,0", "1e6,0,0", "0,1,0"), fine, "/quads/1", "height");
-    expect_refusal(AFTER_A_GOOD_ONE("0,0,-262145", "1,0,0", "0,1,0"), fine, "/quads/1", "262145");
+    expect_refusal(
+        AFTER_A_GOOD_ONE("0,0,-262145", "1,0,0", "0,1,0"), fine, "/quads/1",
+        "is 1, too small for float32 in a shape that extends to 262000; make it at least 1.01");
     struct arrays farthest = checked_mesh(AFTER_A_GOOD_ONE("0,0,-262144", "1,0,0", "0,1,0"));
     arrays_free(&farthest);
 }
@@ -77,4 +79,14 @@ TEST(a_long_list_is_measured_in_several_tasks)
     EXPECT_FLOATS(prepared.source.parts[0].bounds.max, COUNT, 1, 0);
     prepared_release(&prepared);
     mm_memory_release(&memory);
+}
+
+TEST(quads_on_a_map_get_an_origin)
+{
+    struct prepared prepared;
+    prepare(&prepared, QUADS(QUAD("500000.25,0,4649776", "1,0,0", "0,1,0")));
+    expect_flawless(&prepared.source, "a far quad");
+    ck_assert_mem_eq(prepared.source.origin, ((double[]){500001, 0, 4649776}), sizeof(double[3]));
+    EXPECT_FLOATS(prepared.source.parts[0].bounds.min, -0.75F, 0, 0);
+    prepared_release(&prepared);
 }

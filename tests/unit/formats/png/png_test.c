@@ -329,7 +329,7 @@ TEST(every_machine_draws_the_same_pixels)
 {
     struct model model = busy_model();
     struct picture picture = picture_of(&model, "image_size=200,150&wireframe=true");
-    ck_assert_uint_eq(XXH32(picture.pixels, sizeof *picture.pixels * 200 * 150, 0), 2901252585U);
+    ck_assert_uint_eq(XXH32(picture.pixels, sizeof *picture.pixels * 200 * 150, 0), 1325488450U);
     picture_free(&picture);
     model_free(&model);
 }

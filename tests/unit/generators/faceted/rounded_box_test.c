@@ -1,5 +1,6 @@
 #include "unit/generators/faceted/spread.h"
 
+#include "base/size.h"
 #include "base/trig.h"
 #include "support/made.h"
 #include "support/unit.h"
@@ -94,7 +95,25 @@ TEST(impossible_rounded_boxes_are_refused)
     expect_refusal("rounded_box.bin?radius=0", MM_ERR_OUT_OF_RANGE, "/radius", "got 0");
     expect_refusal("rounded_box.bin?size=1,1,1000000", MM_ERR_PRECISION, "/size", "shortest side");
     expect_refusal("rounded_box.bin?radius=0.000001", MM_ERR_PRECISION, "/radius", "the radius is");
-    expect_refusal("rounded_box.bin?radius=0.4999999", MM_ERR_PRECISION, "/radius", "the flat");
+    expect_refusal("rounded_box.bin?radius=0.499999", MM_ERR_PRECISION, "/radius", "the flat");
     expect_refusal("rounded_box.bin?radius=0.0001&resolution=64", MM_ERR_PRECISION, "/resolution",
                    "cell");
+}
+
+static const char *const alike[][2] = {
+    {"size=100,0.02,100", "size=100,0.02,100&radius=0.002&resolution=8"},
+    {"size=128,0.01,128", "size=128,0.01,128&radius=0.001&resolution=4"},
+    {"size=262144,3,262144", "size=262144,3,262144&radius=0.5&resolution=1"},
+    {"size=0.6&radius=0.3000000119", "size=0.6&radius=0.3"},
+    {"size=0.6,0.6000000238,1&radius=0.29999998", "size=0.6,0.6,1&radius=0.3"},
+};
+
+TEST_EACH(defaults_fit_float32_and_its_noise_is_taken_as_meant, MM_COUNT_OF(alike))
+{
+    struct arrays loose = checked_mesh("rounded_box.bin?%s", alike[_i][0]);
+    struct arrays exact = checked_mesh("rounded_box.bin?%s", alike[_i][1]);
+    ck_assert_uint_eq(loose.vertex_count, exact.vertex_count);
+    ck_assert_mem_eq(loose.vertices, exact.vertices, loose.vertex_count * sizeof *loose.vertices);
+    arrays_free(&loose);
+    arrays_free(&exact);
 }

@@ -41,7 +41,7 @@ TEST(bad_profiles_are_refused_with_the_place)
     expect_refusal("lathe.bin?profile=[[1,0],[3,2],[3,0],[1,2]]", code, "/profile", "at [2, 1]");
     expect_refusal("lathe.bin?profile=[[1,0],[1,2],[1,1]]", code, "/profile", "at [1, 1]");
     expect_refusal("lathe.bin?profile=[[1,0],[1,2],[1,0]]", code, "/profile", "touch itself");
-    expect_refusal("lathe.bin?profile=[[1,0],[1,1e-7]]", MM_ERR_PRECISION, "/profile/1", "before");
+    expect_refusal("lathe.bin?profile=[[1,0],[1,1e-6]]", MM_ERR_PRECISION, "/profile/1", "before");
 }
 
 /* Jagged stars, as loops off the axis and as halves that run from the axis to the axis. */

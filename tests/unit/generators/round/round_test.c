@@ -25,6 +25,10 @@ static const struct {
     {"cylinder.bin?resolution=4&caps=top", 2 + 8 * M_SQRT2, 0, 1e-6},
     {"cylinder.bin?resolution=128,2&top_radius=4&height=4", 42 * MM_PI, 28 * MM_PI, 1e-3},
     {"cylinder.bin?resolution=3&top_radius=0&sweep=270", 8, 1, 1e-6},
+    {"cylinder.bin?resolution=4&radius=0&top_radius=1&caps=top", 8, 4.0 / 3, 1e-6},
+    {"cylinder.bin?resolution=3&radius=0&top_radius=1&sweep=270", 8, 1, 1e-6},
+    {"cylinder.bin?resolution=4&radius=0&top_radius=1&caps=bottom", 6, 0, 1e-6},
+    {"lathe.bin?resolution=4&profile=[[8.7e-8,2],[1,0],[1,1e-7],[-8.7e-8,0]]", 8, 4.0 / 3, 1e-6},
     {"cone.bin?resolution=4,5", 8, 4.0 / 3, 1e-6},
     {"cone.bin?resolution=4&caps=top", 6, 0, 1e-6},
     {"capsule.bin?resolution=128&radius=1&height=5", 10 * MM_PI, SPHERE + 3 * MM_PI, 2e-3},
@@ -72,7 +76,15 @@ static const struct {
     {"cone.bin?resolution=32,3&caps=none", 3 * 33 + 32, 160},
     {"cylinder.bin", 11 * 33 + 2 * 34, 2 * 32 * 10 + 2 * 32},
     {"capsule.bin?height=1", 17 * 33 - 2, 2 * 32 * 15},
-    {"torus.bin?resolution=32", 33 * 9, 2 * 32 * 8},
+    {"torus.bin?resolution=32", 33 * 13, 2 * 32 * 12},
+    {"torus.bin?resolution=8", 9 * 9, 2 * 8 * 8},
+    {"torus.bin?resolution=64&tube_radius=0.5", 65 * 33, 2 * 64 * 32},
+    {"torus.bin?sweep=5", 49 * 13 + 2 * 13, 2 * 48 * 12 + 2 * 12},
+    {"cylinder.bin?radius=0.01&caps=none", 33 * 65, 2 * 32 * 64},
+    {"disc.bin?sweep=1", 5 * 33 + 1, 9 * 32},
+    {"capsule.bin?radius=0.3&height=0.6000000238", 17 * 33 - 2, 2 * 32 * 15},
+    {"capsule.bin?radius=0.3&height=0.5999999642", 17 * 33 - 2, 2 * 32 * 15},
+    {"uv_sphere.bin?resolution=4096", 16385 * 8193 - 2, 2 * 16384 * 8191},
     {"disc.bin?resolution=32,1", 34, 32},
 };
 
@@ -153,16 +165,38 @@ TEST(contradictions_are_refused)
     expect_refusal("uv_sphere.bin?resolution=4097", code, "/resolution", "at most 4096");
     expect_refusal("uv_sphere.bin?resolution=5,4&radius=100,1,1&sweep=200", code, "/resolution",
                    "face away");
-    expect_refusal("cylinder.bin?radius=0", MM_ERR_OUT_OF_RANGE, "/radius", "between");
+    expect_refusal("cylinder.bin?radius=0", code, "/radius", "both be 0");
+    expect_refusal("cone.bin?radius=0", MM_ERR_OUT_OF_RANGE, "/radius", "between");
 }
 
 TEST(features_too_fine_for_float32_are_refused)
 {
     const enum mm_code code = MM_ERR_PRECISION;
-    expect_refusal("uv_sphere.bin?resolution=1024", code, "/resolution", "nearest the axis");
+    expect_refusal("cone.bin?sweep=0.01&resolution=46", code, "/resolution", "at most 45 cells");
     expect_refusal("uv_sphere.bin?latitudes=0,89.99999", code, "/latitudes", "cap's radius");
     expect_refusal("cylinder.bin?top_radius=1e-6", code, "/top_radius", "top's radius");
     expect_refusal("cylinder.bin?sweep=359.99999", code, "/sweep", "gap");
-    expect_refusal("capsule.bin?height=1.0000001", code, "/height", "straight part");
+    expect_refusal("capsule.bin?height=1.000001", code, "/height", "straight part");
     expect_refusal("torus.bin?tube_radius=0.9999999", code, "/tube_radius", "hole");
+}
+
+static const char *const slender[] = {
+    "cone.bin?radius=0.05&height=10",
+    "cone.bin?radius=0.1&resolution=256",
+    "cone.bin?sweep=5",
+    "cone.bin?sweep=0.01&resolution=45",
+    "cylinder.bin?sweep=1",
+    "disc.bin?sweep=0.01",
+    "capsule.bin?radius=0.001&height=400",
+    "torus.bin?tube_radius=0.000004",
+    /* The cells that resolution=4096 has at its poles: a wedge of them, and whole rings. */
+    "uv_sphere.bin?resolution=4,8192&sweep=0.087890625",
+    "lathe.bin?resolution=16384&profile=[[0.000767,0.9999997],[0.000383,0.99999993],[0,1]]",
+};
+
+TEST_EACH(slender_shapes_and_cells_near_the_axis_are_flawless, MM_COUNT_OF(slender))
+{
+    struct arrays mesh = checked_mesh("%s", slender[_i]);
+    ck_assert_uint_gt(mesh.triangle_count, 0);
+    arrays_free(&mesh);
 }

@@ -28,6 +28,10 @@ static const struct {
     uint32_t triangles;
 } prisms[] = {
     {EXTRUDE(SQUARE), 64, 32, 12},
+    {EXTRUDE("[[0,0],[1,0],[1,1],[0,1],[1e-7,1e-7]]"), 1, 4, 12},
+    {EXTRUDE(
+         "[[500000.1,4649776.1],[500040.3,4649776.1],[500040.3,4649816.1],[500000.1,4649816.1]]"),
+     1608, 160.4, 12},
     {EXTRUDE("[[0,0],[0,3],[1,3],[1,1],[2,1],[2,0]]"), 4, 10, 20},
     {EXTRUDE("[[0,0],[0,0],[2,0],[4,0],[4,0],[4,3],[0,0],[0,-2e-16]]"), 6, 12, 12},
     {EXTRUDE(SQUARE ",[[1,1],[2,1],[2,2],[1,2]],[[3,3],[3,7],[6,3]]"), 57, 48, 48},
@@ -56,6 +60,8 @@ static const struct {
     {EXTRUDE("[[0,0],[0,0],[2,2],[2,0],[0,2]]"), "/polygon/0/3",
      "polygon[0] from point 3 to 4 crosses the edge of polygon[0] from point 0 to 2 at [1, 1]"},
     {EXTRUDE("[[0,0],[1,1],[2,2],[2,0],[1,1],[0,2]]"), "/polygon/0/1", "at its point 1, [1, 1]"},
+    {EXTRUDE("[[5e5,4e6],[500001,4000001],[500001,4e6],[5e5,4000001]]"), "/polygon/0/2",
+     "at [500000.5, 4000000.5]"},
     {EXTRUDE("[[0,0],[4,0],[2,0],[2,2]]"), "/polygon/0/1", "overlaps"},
     {EXTRUDE(SQUARE ",[[6,1],[9,1],[9,4]]"), "/polygon/1/0", "from point 1 to 2 at [8, 1]"},
     {EXTRUDE(SQUARE ",[[6,1],[8,2],[6,3]]"), "/polygon/1/0", "touches"},
@@ -82,11 +88,11 @@ TEST_EACH(bad_points_are_refused_by_number, MM_COUNT_OF(invalid))
 TEST(what_float32_cannot_hold_is_refused)
 {
     enum mm_code fine = MM_ERR_PRECISION;
-    expect_refusal(EXTRUDE("[[0,0],[8,0],[8,1e-6],[0,8]]"), fine, "/polygon/0/1", "distance");
+    expect_refusal(EXTRUDE("[[0,0],[8,0],[8,1e-5],[0,8]]"), fine, "/polygon/0/1", "distance");
     expect_refusal(EXTRUDE("[[0,0],[8,0],[4,1e-6]]"), fine, "/polygon/0", "width");
     expect_refusal(EXTRUDE("[[0,0],[1e6,0],[0,1e6]]"), fine, "/height", "height");
     expect_refusal(TUBE("[0,0,0],[1e6,0,0]", "\"radius\": 1"), fine, "/radius", "width");
-    expect_refusal(TUBE("[0,0,0],[1,0,0],[1,1e-7,0]", "\"radius\": 1"), fine, "/path/1", "next");
+    expect_refusal(TUBE("[0,0,0],[1e-6,0,0]", "\"radius\": 1"), fine, "/path/0", "next");
 }
 
 TEST(a_large_polygon_is_triangulated_in_a_lengthy_stage)
@@ -131,6 +137,9 @@ static const struct {
     {"[1,2,3],[3,5,9]", false, 7},
     {"[0,0,0],[0,2,0],[0,2,0],[0,3,0],[3,7,0],[3,7,2],[5,4,8]", false, 17},
     {"[0,0,0],[4,0,0],[4,3,0]", true, 12},
+    {"[0,0,0],[0.95,0,0],[1,0,0],[1,1,0]", false, 2},
+    {"[0.1,0,0],[4,0,0],[4,3,0],[0,0,0]", true, 12},
+    {"[500001,2,4649773],[500003,5,4649779]", false, 7},
     {"[0,0,0],[4,0,0],[4,3,0],[0,0,0],[1e-16,0,0]", true, 12},
 };
 
@@ -221,4 +230,78 @@ TEST(a_lone_ring_is_a_polygon)
     ck_assert_str_eq(lone->mesh.request->key, listed->mesh.request->key);
     made_free(lone);
     made_free(listed);
+}
+
+static const struct {
+    const char *request;
+    double origin[3];
+} places[] = {
+    {EXTRUDE("[[1000,0],[1008,0],[1000,8]]"), {0, 0, 0}},
+    {EXTRUDE("[[1000,0],[1008,0],[1008,0.001],[1000,8]]"), {1008, 0, 0}},
+    {EXTRUDE("[[500000,4649776],[500040,4649776],[500040,4649816]]"), {500032, 0, 4649792}},
+    {TUBE("[100,0,0],[101,0,0]", "\"radius\": 0.1"), {0, 0, 0}},
+    {TUBE("[5e5,1,-4e6],[500010,1,-4e6]", "\"radius\": 0.1"), {500008, 0, -4e6}},
+};
+
+TEST_EACH(the_origin_moves_only_where_float32_would_lose_the_shape, MM_COUNT_OF(places))
+{
+    struct prepared prepared;
+    prepare(&prepared, places[_i].request);
+    expect_flawless(&prepared.source, places[_i].request);
+    ck_assert_mem_eq(prepared.source.origin, places[_i].origin, sizeof places[_i].origin);
+    prepared_release(&prepared);
+}
+
+TEST(rings_that_touch_are_closed_but_not_manifold)
+{
+    struct prepared prepared;
+    prepare(&prepared, EXTRUDE(SQUARE ",[[0,0],[2,1],[1,2]]"));
+    expect_flawless(&prepared.source, "touching rings");
+    ck_assert_uint_eq(prepared.source.guarantees, MM_CLOSED);
+    prepared_release(&prepared);
+}
+
+/* Each is sampled evenly, shaken by up to `noise`, and rounded to millimetres. */
+static const struct {
+    enum { LINE, CORNER, CIRCLE } form;
+    int steps;
+    double noise;
+} dense[] = {
+    {CORNER, 40, 0},  {CORNER, 2000, 0},  {CORNER, 200, 0.002}, {CORNER, 2000, 0.001},
+    {CIRCLE, 628, 0}, {CIRCLE, 10000, 0}, {CIRCLE, 628, 0.002}, {LINE, 200, 0.002},
+};
+
+static struct mm_vec3 dense_point(int row, int step)
+{
+    double share = (double)step / dense[row].steps;
+    if (dense[row].form == CIRCLE)
+        return (struct mm_vec3){cos(2 * MM_PI * share), 0, sin(2 * MM_PI * share)};
+    double bend = dense[row].form == CORNER ? 1 : 2;
+    return (struct mm_vec3){MM_MIN(2 * share, bend), MM_MAX(2 * share - bend, 0), 0};
+}
+
+TEST_EACH(dense_and_noisy_paths_make_flawless_tubes, MM_COUNT_OF(dense))
+{
+    bool closed = dense[_i].form == CIRCLE;
+    char *request = malloc(32 * (size_t)dense[_i].steps + 100), *end = request;
+    REQUIRE(request, "out of memory");
+    end += sprintf(end, "tube.glb?closed=%d&path=", closed);
+    uint64_t seed = 1;
+    for (int step = 0; step <= dense[_i].steps; step++) {
+        struct mm_vec3 at = dense_point(_i, step);
+        at.x += dense[_i].noise * random_between(&seed, -1, 1);
+        at.y += dense[_i].noise * random_between(&seed, -1, 1);
+        at.z += dense[_i].noise * random_between(&seed, -1, 1);
+        end += sprintf(end, "%c[%.3f,%.3f,%.3f]", step ? ',' : '[', at.x, at.y, at.z);
+    }
+    sprintf(end, "]");
+    struct prepared prepared;
+    prepare(&prepared, request);
+    expect_flawless(&prepared.source, "a dense path");
+    struct arrays mesh = arrays_read(&prepared.source);
+    double volume = 8 * 0.01 * sin(MM_PI / 8) * (closed ? 2 * MM_PI : 2);
+    ck_assert_double_eq_tol(arrays_volume(&mesh, 0, mesh.triangle_count) / volume, 1, 0.02);
+    arrays_free(&mesh);
+    prepared_release(&prepared);
+    free(request);
 }

@@ -1,0 +1,59 @@
+#include "geometry/placement.h"
+
+#include <string.h>
+
+/* In sizes of the shape. From here on, its place takes 10 of float32's 24 bits. */
+#define REMOTE 1024
+
+double mm_box_size(const struct mm_box *box)
+{
+    double size = 0;
+    for (int axis = 0; axis < 3; axis++)
+        size = MM_MAX(size, box->max[axis] - box->min[axis]);
+    return size;
+}
+
+double mm_box_extent(const struct mm_box *box)
+{
+    double extent = 0;
+    for (int axis = 0; axis < 3; axis++)
+        extent = MM_MAX(extent, MM_MAX(box->max[axis], -box->min[axis]));
+    return extent;
+}
+
+/* A multiple of a power of two, so that it subtracts exactly and has few bits itself. Axes on
+ * which the box is near zero keep it. Says whether any does not. */
+static bool find_near_origin(const struct mm_box *box, double origin[3])
+{
+    double size = mm_box_size(box);
+    int exponent;
+    frexp(size, &exponent);
+    double step = ldexp(0.5, exponent);
+    bool moved = false;
+    for (int axis = 0; axis < 3; axis++) {
+        double middle = (box->min[axis] + box->max[axis]) / 2;
+        bool away = size > 0 && fabs(middle) > size;
+        origin[axis] = away ? floor(middle / step + 0.5) * step : 0;
+        moved |= away;
+    }
+    return moved;
+}
+
+bool mm_place(const struct mm_box *box, double origin[3],
+              bool (*attempt)(void *state, struct mm_error *err), void *state, struct mm_error *err)
+{
+    double nearby[3];
+    bool movable = find_near_origin(box, nearby);
+    if (!movable || mm_box_extent(box) <= REMOTE * mm_box_size(box)) {
+        origin[0] = origin[1] = origin[2] = 0;
+        struct mm_error refusal = {0};
+        if (attempt(state, &refusal))
+            return true;
+        if (!movable || refusal.code != MM_ERR_PRECISION) {
+            *err = refusal;
+            return false;
+        }
+    }
+    memcpy(origin, nearby, sizeof nearby);
+    return attempt(state, err);
+}
