@@ -17,11 +17,13 @@
     X(INVALID_VALUE, "invalid_value", 400, "Invalid parameter")                            \
     X(INVALID_LAYOUT, "invalid_layout", 400, "Invalid layout")                             \
     X(UNSUPPORTED_OPTION, "unsupported_option", 400, "Option not supported by the format") \
+    X(BAD_FILE, "bad_file", 400, "Unreadable file")                                        \
     X(UNAUTHORIZED, "unauthorized", 401, "Token required")                                 \
     X(EXPIRED, "expired", 403, "Signed URL expired")                                       \
     X(FORBIDDEN, "forbidden", 403, "Forbidden")                                            \
     X(UNKNOWN_ROUTE, "unknown_route", 404, "Unknown route")                                \
     X(UNKNOWN_GENERATOR, "unknown_generator", 404, "Unknown generator")                    \
+    X(UNKNOWN_ASSET, "unknown_asset", 404, "Unknown asset")                                \
     X(WRONG_METHOD, "method_not_allowed", 405, "Method not allowed")                       \
     X(CLIENT_TIMEOUT, "client_timeout", 408, "Request too slow")                           \
     X(BODY_TOO_LARGE, "body_too_large", 413, "Body too large")                             \
@@ -34,6 +36,7 @@
     X(SYSTEM, "system_error", 500, "System error")                                         \
     X(CANCELLED, "cancelled", 503, "Cancelled")                                            \
     X(BUSY, "busy", 503, "Server busy")                                                    \
+    X(PENDING, "pending", 503, "Server busy")                                              \
     X(MEMORY_BUSY, "memory_busy", 503, "Server busy")                                      \
     X(OUT_OF_MEMORY, "out_of_memory", 503, "Out of memory")
 

@@ -1,4 +1,5 @@
 core_sources += \
+	%D%/asset.h \
 	%D%/clock.h \
 	%D%/error.c %D%/error.h \
 	%D%/json_writer.c %D%/json_writer.h \
@@ -7,6 +8,7 @@ core_sources += \
 	%D%/param.h \
 	%D%/simd.c %D%/simd.h \
 	%D%/size.h \
+	%D%/store.c %D%/store.h \
 	%D%/text.c %D%/text.h \
 	%D%/trig.c %D%/trig.h \
 	%D%/wide.h \

@@ -11,6 +11,7 @@ struct mm_allocation {
     alignas(max_align_t) struct mm_allocation *next;
     struct mm_allocation **link;
     size_t size; /* with this header */
+    void (*cleanup)(void *block);
 };
 
 bool mm_budget_take(struct mm_budget *budget, size_t size)
@@ -48,8 +49,19 @@ void mm_memory_init(struct mm_memory *memory, struct mm_budget *budget)
     *memory = (struct mm_memory){.budget = budget, .lock = PTHREAD_MUTEX_INITIALIZER};
 }
 
+static void clean_up(struct mm_allocation *allocation)
+{
+    void (*cleanup)(void *block) = allocation->cleanup;
+    allocation->cleanup = NULL;
+    if (cleanup)
+        cleanup(allocation + 1);
+}
+
 void mm_memory_release(struct mm_memory *memory)
 {
+    /* A cleanup may free other blocks, so each link is read after it has run. */
+    for (struct mm_allocation *at = memory->allocations; at; at = at->next)
+        clean_up(at);
     for (struct mm_allocation *next, *at = memory->allocations; at; at = next) {
         next = at->next;
         free(at);
@@ -119,6 +131,7 @@ static void *resize(struct mm_memory *memory, struct mm_allocation *old, uint64_
         return NULL;
     }
     made->size = (size_t)size;
+    made->cleanup = NULL;
     attach(memory, made);
     return made + 1;
 }
@@ -167,11 +180,35 @@ void *mm_grow(struct mm_memory *memory, void *array, size_t *capacity, uint64_t 
     return grown;
 }
 
+void *mm_memory_defer(struct mm_memory *memory, void (*cleanup)(void *block), size_t size,
+                      struct mm_error *err)
+{
+    void *block = mm_zalloc(memory, 1, size, err);
+    if (block)
+        ((struct mm_allocation *)block - 1)->cleanup = cleanup;
+    return block;
+}
+
+void mm_memory_move(struct mm_memory *from, struct mm_memory *to, void *block)
+{
+    if (!block)
+        return;
+    struct mm_allocation *allocation = (struct mm_allocation *)block - 1;
+    pthread_mutex_lock(&from->lock);
+    detach(from, allocation);
+    from->reserved -= allocation->size;
+    from->floor -= MM_MIN(from->floor, allocation->size);
+    pthread_mutex_unlock(&from->lock);
+    attach(to, allocation);
+    to->reserved += allocation->size;
+}
+
 void mm_free(struct mm_memory *memory, void *block)
 {
     if (!block)
         return;
     struct mm_allocation *allocation = (struct mm_allocation *)block - 1;
+    clean_up(allocation);
     pthread_mutex_lock(&memory->lock);
     detach(memory, allocation);
     free(allocation);

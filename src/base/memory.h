@@ -54,6 +54,15 @@ void *mm_zalloc(struct mm_memory *memory, uint64_t count, size_t size, struct mm
 void *mm_grow(struct mm_memory *memory, void *array, size_t *capacity, uint64_t needed, size_t size,
               struct mm_error *err);
 
+/* A zeroed block that is passed to `cleanup` just before it is freed: for files and libraries'
+ * handles. At mm_memory_release() all cleanups run, latest first, before anything is freed. */
+void *mm_memory_defer(struct mm_memory *memory, void (*cleanup)(void *block), size_t size,
+                      struct mm_error *err);
+
+/* Hands a block to another memory of the same budget, which no other thread uses yet. Accepts NULL.
+ */
+void mm_memory_move(struct mm_memory *from, struct mm_memory *to, void *block);
+
 /* Gives a block back early. Accepts NULL. */
 void mm_free(struct mm_memory *memory, void *block);
 

@@ -7,6 +7,8 @@
 #ifndef MM_BASE_PARAM_H
 #define MM_BASE_PARAM_H
 
+#include "base/asset.h"
+
 #include <math.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -20,6 +22,7 @@ enum mm_param_type {
     MM_PARAM_LIST,    /* struct mm_list of what the row `item` describes; `min` and `max` bound its
                          length */
     MM_PARAM_OBJECT,  /* a struct described by the table `fields` */
+    MM_PARAM_ASSET,   /* struct mm_asset; required or optional */
 };
 
 enum mm_param_flags {
@@ -31,6 +34,8 @@ enum mm_param_flags {
     /* One number goes to the first axis and the others are unset, for settle() to derive. The
      * preset is that one number. */
     MM_SHORTHAND = 1 << 3,
+    /* A real that must be a whole number: for those past int32_t. */
+    MM_WHOLE = 1 << 4,
 };
 
 #define MM_UNSET_INT INT32_MIN
@@ -60,6 +65,11 @@ struct mm_param {
     const char *help;
 };
 
+static inline bool mm_param_is_whole(const struct mm_param *row)
+{
+    return row->type == MM_PARAM_INT || (row->flags & MM_WHOLE);
+}
+
 #define MM_FIELD_SIZE(owner, field) sizeof(((owner *)0)->field)
 #define MM_FIELD(kind, owner, field)                                  \
     .name = #field, .type = (kind), .offset = offsetof(owner, field), \
@@ -74,6 +84,13 @@ struct mm_param {
 #define MM_BOOL(owner, field) MM_FIELD(MM_PARAM_BOOL, owner, field)
 #define MM_CHOICE(owner, field, names) MM_FIELD(MM_PARAM_CHOICE, owner, field), .choices = (names)
 #define MM_LIST(owner, field, row) MM_FIELD(MM_PARAM_LIST, owner, field), .item = (row)
+
+#define MM_ASSET(owner, field) MM_FIELD(MM_PARAM_ASSET, owner, field)
+
+/* A `double seed`, which holds any whole number that JSON does, such as a time in milliseconds. */
+#define MM_SEED(owner)                                                   \
+    MM_REAL(owner, seed), .flags = MM_WHOLE, .min = -9007199254740991.0, \
+                          .max = 9007199254740991.0, .usual = {0, 1000}
 
 /* Rows for the items of lists. */
 #define MM_ITEM_REALS(count) \

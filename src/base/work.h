@@ -23,6 +23,10 @@ enum {
 struct mm_work {
     struct mm_memory memory; /* lives until the reply has been sent */
 
+    /* The driver may set these before it runs the work. */
+    const struct mm_assets *assets; /* see asset.h */
+    struct mm_store *store;         /* see store.h */
+
     /* Private. */
     pthread_mutex_t lock;
     struct mm_stage *stages, **insertion;

@@ -29,7 +29,7 @@ static void add_range(const struct mm_param *row, struct mm_phrase *phrase)
 
 static void add_numbers(const struct mm_param *row, struct mm_phrase *phrase)
 {
-    const char *noun = row->type == MM_PARAM_INT ? "integer" : "number";
+    const char *noun = mm_param_is_whole(row) ? "integer" : "number";
     if (row->axes <= 1)
         mm_phrase_add(phrase, "%s", noun);
     else
@@ -50,6 +50,9 @@ static void add_values(const struct mm_param *row, struct mm_phrase *phrase)
         break;
     case MM_PARAM_BOOL:
         mm_phrase_add(phrase, "true or false");
+        break;
+    case MM_PARAM_ASSET:
+        mm_phrase_add(phrase, "an asset's id, or on the command line a path");
         break;
     case MM_PARAM_CHOICE:
         mm_phrase_add(phrase, "%s", mm_name_list(row->choices).text);

@@ -3,6 +3,7 @@
 #define MM_GENERATORS_GENERATOR_H
 
 #include "base/param.h"
+#include "generators/land.h"
 #include "geometry/source.h"
 
 struct mm_generator {
@@ -23,6 +24,11 @@ struct mm_generator {
      * from work->memory. `options` outlives the source. */
     bool (*prepare)(const void *options, struct mm_source *source, struct mm_work *work,
                     struct mm_error *err);
+
+    /* For tilesets; NULL if it has none. Fills in *land as prepare() does a source. `extent` is the
+     * side of the land wanted, in metres, or NaN. */
+    bool (*survey)(const void *options, double extent, struct mm_land *land, struct mm_work *work,
+                   struct mm_error *err);
 };
 
 /* The registry, in the catalogue's order, ending with NULL. */

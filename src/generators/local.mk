@@ -6,6 +6,7 @@ core_sources += \
 	%D%/grids/plane.c \
 	%D%/grids/square_grid.c \
 	%D%/grids/triangle_grid.c \
+	%D%/land.h \
 	%D%/quads.c \
 	%D%/registry.c
 
@@ -13,3 +14,6 @@ kernel_sources += %D%/grids/patch_kernel.c
 include %D%/round/local.mk
 include %D%/faceted/local.mk
 include %D%/swept/local.mk
+include %D%/relief/local.mk
+include %D%/terrain/local.mk
+include %D%/heightmap/local.mk

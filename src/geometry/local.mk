@@ -9,3 +9,4 @@ core_sources += \
 	%D%/vec3.h
 
 kernel_sources += %D%/lattice_kernel.c
+include %D%/noise/local.mk

@@ -134,6 +134,10 @@ static const char *row_fault(const struct mm_param *row)
         return row->size == sizeof(bool) && !(row->flags & MM_OPTIONAL)
                    ? NULL
                    : "needs a field that is a bool, which cannot be unset";
+    case MM_PARAM_ASSET:
+        return row->size == sizeof(struct mm_asset) && (row->flags & (MM_REQUIRED | MM_OPTIONAL))
+                   ? NULL
+                   : "needs a field that is a struct mm_asset, required or optional";
     case MM_PARAM_CHOICE:
         return choice_fault(row);
     case MM_PARAM_LIST:

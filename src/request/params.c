@@ -56,6 +56,8 @@ void mm_param_set_default(const struct mm_param *row, void *owner)
     void *field = (char *)owner + row->offset;
     if (row->type == MM_PARAM_LIST) {
         *(struct mm_list *)field = (struct mm_list){0};
+    } else if (row->type == MM_PARAM_ASSET) {
+        *(struct mm_asset *)field = (struct mm_asset){""};
     } else if (row->type == MM_PARAM_OBJECT) {
         for (const struct mm_param *inner = row->fields; inner->name; inner++)
             mm_param_set_default(inner, field);
@@ -72,6 +74,8 @@ bool mm_param_is_default(const struct mm_param *row, const void *owner)
         return false;
     if (row->type == MM_PARAM_LIST)
         return ((const struct mm_list *)field)->count == 0;
+    if (row->type == MM_PARAM_ASSET)
+        return !((const struct mm_asset *)field)->id[0];
     if (row->type == MM_PARAM_OBJECT) {
         for (const struct mm_param *inner = row->fields; inner->name; inner++)
             if (!mm_param_is_default(inner, field))
@@ -95,7 +99,7 @@ void mm_param_shorten(const struct mm_param *row, void *owner)
 static bool read_number(const struct mm_param *row, const struct mm_value *value, double *number,
                         struct mm_error *err)
 {
-    bool whole = row->type == MM_PARAM_INT;
+    bool whole = mm_param_is_whole(row);
     if (!mm_value_number(value, number) || (whole && *number != floor(*number)))
         return mm_value_expected(value, whole ? "a whole number" : "a finite number", err);
     if (*number < row->min || *number > row->max)
@@ -153,6 +157,13 @@ static bool read_bool(const struct mm_value *value, bool *truth, struct mm_error
     return true;
 }
 
+static bool read_asset(const struct mm_value *value, struct mm_asset *asset, struct mm_error *err)
+{
+    return mm_asset_parse(json_string_value(value->json), json_string_length(value->json), asset) ||
+           mm_value_expected(value, "an asset's id: the 64 hex digits that POST /v1/assets gives",
+                             err);
+}
+
 static bool read_given(const struct mm_param *row, const struct mm_value *value, void *owner,
                        struct mm_memory *memory, struct mm_error *err);
 
@@ -206,6 +217,8 @@ static bool read_given(const struct mm_param *row, const struct mm_value *value,
         return mm_value_choice(value, row->choices, field, err);
     case MM_PARAM_LIST:
         return read_list(row, value, field, memory, err);
+    case MM_PARAM_ASSET:
+        return read_asset(value, field, err);
     case MM_PARAM_OBJECT:
         return read_object(row->fields, value, field, memory, err);
     default:
@@ -299,8 +312,11 @@ void mm_param_write(const struct mm_param *row, const void *owner, enum mm_spell
         write_list(row->item, field, inner, out, key);
     else if (row->type == MM_PARAM_OBJECT)
         write_object(row->fields, field, inner, out, key);
-    else if (isnan(load(row, owner, 0)))
+    else if (row->type == MM_PARAM_ASSET ? mm_param_is_default(row, owner)
+                                         : isnan(load(row, owner, 0)))
         return;
+    else if (row->type == MM_PARAM_ASSET)
+        mm_write_name(((const struct mm_asset *)field)->id, spelling, out, key);
     else if (row->type == MM_PARAM_BOOL)
         mm_json_bool(out, key, *(const bool *)field);
     else if (row->type == MM_PARAM_CHOICE)

@@ -13,7 +13,7 @@ void mm_schema_names(const char *const *names, struct mm_text *out, const char *
 
 static void write_number_type(const struct mm_param *row, struct mm_text *out)
 {
-    mm_json_string(out, "type", row->type == MM_PARAM_INT ? "integer" : "number");
+    mm_json_string(out, "type", mm_param_is_whole(row) ? "integer" : "number");
     mm_json_double(out, "minimum", row->min);
     mm_json_double(out, "maximum", row->max);
 }
@@ -105,6 +105,10 @@ void mm_schema_type(const struct mm_param *row, struct mm_text *out)
     switch (row->type) {
     case MM_PARAM_BOOL:
         mm_json_string(out, "type", "boolean");
+        break;
+    case MM_PARAM_ASSET:
+        mm_json_string(out, "type", "string");
+        mm_json_string(out, "pattern", "^[0-9a-fA-F]{64}$");
         break;
     case MM_PARAM_CHOICE:
         mm_json_string(out, "type", "string");

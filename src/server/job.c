@@ -142,14 +142,14 @@ static void starve(struct mm_job *job)
         return;
     }
     job->state = MM_JOB_STARVED;
-    job->server->metrics.restarts++;
+    job->server->metrics.restarts += job->error.code == MM_ERR_MEMORY_BUSY;
     if (!job->starved_since)
         job->starved_since = mm_clock_now();
 }
 
 static void fail_or_starve(struct mm_job *job)
 {
-    if (job->error.code == MM_ERR_MEMORY_BUSY)
+    if (job->error.code == MM_ERR_MEMORY_BUSY || job->error.code == MM_ERR_PENDING)
         starve(job);
     else
         fail(job);
@@ -190,9 +190,10 @@ static void prepare(struct mm_job *job, size_t reservation)
     job->has_mesh = true;
     job->encoder = (struct mm_encoder){
         job->accepted, MM_MIN(LARGEST_COMPRESSED, server->budget.limit / 4), &job->mesh.output};
-    if (mm_mesh_start(&job->mesh, job->order->request, &server->budget, server->options->max_output,
-                      &job->error) &&
-        mm_encoder_add(&job->encoder, &job->mesh.work, &job->error) &&
+    bool started = mm_mesh_start(&job->mesh, job->order->request, &server->budget,
+                                 server->options->max_output, &job->error);
+    job->mesh.work.store = &server->store;
+    if (started && mm_encoder_add(&job->encoder, &job->mesh.work, &job->error) &&
         mm_memory_reserve(memory, reservation - MM_MIN(reservation, memory->held), &job->error))
         mm_preparation_start(&job->preparation);
     else

@@ -98,6 +98,8 @@ void mm_relieve_pressure(struct mm_server *server)
 {
     struct mm_pressure pressure = server->pressure;
     server->pressure = (struct mm_pressure){0};
+    if (pressure.lacking)
+        mm_store_trim(&server->store);
     size_t available = server->budget.limit - atomic_load(&server->budget.used);
     while (pressure.lacking && available < pressure.lacking + pressure.headroom) {
         struct mm_exchange *slowest = find_slowest(server);

@@ -122,6 +122,7 @@ static void stop(struct mm_server *server)
            SIG_IGN); /* its watcher is gone, and a repeat must not turn exit 0 into a kill */
     uv_run(&server->loop, UV_RUN_DEFAULT); /* until the workers have let go */
     mm_jobs_release(&server->jobs);
+    mm_store_trim(&server->store);
     mm_cache_release(&server->cache);
     mm_scheduler_release(&server->scheduler);
     mm_access_release(&server->access);
@@ -133,6 +134,7 @@ static void stop(struct mm_server *server)
 bool mm_server_run(const struct mm_server_options *options, struct mm_error *err)
 {
     struct mm_server server = {.options = options, .budget.limit = (size_t)options->max_memory};
+    mm_store_init(&server.store, &server.budget);
     tune_allocator();
     int status = uv_loop_init(&server.loop);
     if (status)

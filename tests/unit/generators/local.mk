@@ -15,3 +15,7 @@ unit_sources += \
 include %D%/round/local.mk
 include %D%/faceted/local.mk
 include %D%/swept/local.mk
+include %D%/relief/local.mk
+include %D%/terrain/local.mk
+include %D%/heightmap/local.mk
+include %D%/tin/local.mk

@@ -57,7 +57,7 @@ static double random_number(const struct mm_param *param, uint64_t *seed)
         break;
     }
     value = MM_MAX(param->min, MM_MIN(value, param->max));
-    return param->type == MM_PARAM_INT ? floor(value) : value;
+    return mm_param_is_whole(param) ? floor(value) : value;
 }
 
 static void write_numbers(struct mm_text *out, const struct mm_param *param, uint64_t *seed)
@@ -92,6 +92,8 @@ static void write_value(struct mm_text *out, const struct mm_param *param, uint6
         break;
     case MM_PARAM_BOOL:
         mm_json_bool(out, param->name, random_below(seed, 2));
+        break;
+    case MM_PARAM_ASSET:
         break;
     case MM_PARAM_CHOICE:
         mm_json_string(out, param->name, random_choice(param->choices, seed));

@@ -1,0 +1,1 @@
+core_sources += %D%/heights.h %D%/inspect.h
