@@ -190,6 +190,10 @@ static bool set_from_environment(const struct mm_flag *flag, void *options,
 {
     struct mm_flag_variable variable = mm_flag_variable(flag);
     const char *value = flag->no_variable ? NULL : getenv(variable.text);
+    /* An unset variable in a template must not quietly leave a server open. */
+    if (value && !*value && strstr(flag->name, "-file"))
+        return mm_fail(err, MM_ERR_MISSING_KEY, NULL, "%s is empty; name a file, or unset it",
+                       variable.text);
     if (!value || !*value)
         value = flag->preset;
     return !value || set((struct setting){flag, variable.text, value}, options, memory, err);

@@ -28,7 +28,9 @@ static bool make_room(struct mm_exchange *exchange, size_t size, struct mm_error
         return true;
     if (!exchange->declared_size && needed > LARGEST_BODY_ON_LOOP)
         needed = MM_MAX(needed, mm_largest_dense_body(exchange->server) + 1);
-    if (needed > LARGEST_BODY_ON_LOOP &&
+    /* One that outgrows the guess is let in already, and would be waiting for its own memory. */
+    bool let_in = body->length > LARGEST_BODY_ON_LOOP;
+    if (needed > LARGEST_BODY_ON_LOOP && !let_in &&
         !mm_memory_is_free(exchange->server, (size_t)needed - body->capacity, MM_FOR_BODY))
         return mm_fail(err, MM_ERR_MEMORY_BUSY, NULL, "no memory is free for the body");
     char *grown = mm_grow(body->memory, body->data, &body->capacity, needed, 1, err);

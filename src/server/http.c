@@ -134,7 +134,7 @@ bool mm_http_start(struct mm_http *http, struct mm_server *server, struct mm_err
         MHD_OPTION_NOTIFY_COMPLETED, on_completed, http,
         MHD_OPTION_UNESCAPE_CALLBACK, leave_escaped, http,
         MHD_OPTION_CONNECTION_LIMIT, (unsigned)INT_MAX,
-        MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)server->options->client_timeout,
+        MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)server->options->client_timeout + 1, /* after ours, which sends 408 */
         MHD_OPTION_SIGPIPE_HANDLED_BY_APP, 1,
         MHD_OPTION_END);
     // clang-format on

@@ -73,10 +73,27 @@ static void drop(struct mm_exchange *exchange, enum mm_code reason, uint64_t *co
     mm_exchange_abort(exchange);
 }
 
+/* libmicrohttpd takes no reply in mid-request, so this one goes to the socket directly. */
+static void say_too_slow(struct mm_exchange *exchange)
+{
+    static const char reply[] =
+        "HTTP/1.1 408 Request Timeout\r\nConnection: close\r\nCache-Control: no-store\r\n"
+        "Content-Type: application/problem+json\r\nContent-Length: 124\r\n\r\n"
+        "{\"title\":\"Request too slow\",\"status\":408,\"code\":\"client_timeout\","
+        "\"detail\":\"the request came too slowly (--client-timeout)\"}\n";
+    send(mm_exchange_socket(exchange), reply, sizeof reply - 1, MSG_NOSIGNAL);
+}
+
 void mm_drop_overdue(struct mm_exchange *exchange)
 {
-    if (!exchange->aborted)
-        drop(exchange, MM_ERR_CLIENT_TIMEOUT, &exchange->server->metrics.timed_out_clients);
+    if (exchange->aborted)
+        return;
+    bool unanswered = !exchange->status;
+    if (unanswered)
+        say_too_slow(exchange);
+    drop(exchange, MM_ERR_CLIENT_TIMEOUT, &exchange->server->metrics.timed_out_clients);
+    if (unanswered)
+        exchange->status = MHD_HTTP_REQUEST_TIMEOUT;
 }
 
 static struct mm_exchange *find_slowest(struct mm_server *server)

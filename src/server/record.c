@@ -104,7 +104,7 @@ void mm_record_request(const struct mm_exchange *exchange, bool completed)
     uint64_t nanoseconds = mm_clock_now() - exchange->began, microseconds = nanoseconds / 1000;
     unsigned status = exchange->status ? exchange->status : MM_STATUS_GONE;
     enum mm_provenance provenance = exchange->delivery.provenance;
-    bool cut_short = exchange->status && !completed;
+    bool cut_short = exchange->status && exchange->received && !completed;
     mm_metrics_count_request(&server->metrics, status, provenance, nanoseconds);
     server->metrics.reply_bytes += completed ? exchange->reply_size : 0;
     server->metrics.cut_short += cut_short;

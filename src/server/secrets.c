@@ -72,8 +72,9 @@ bool mm_secrets_load(struct mm_secrets *secrets, const char *path, const char *f
     size_t length;
     if (sodium_init() < 0 || !(secrets->text = malloc(TEXT_SIZE)) ||
         !read_file(path, secrets->text, &length))
-        return mm_fail(err, MM_ERR_SYSTEM, NULL, "%s: cannot read %s: %s", flag, path,
-                       strerror(errno));
+        /* A name with no slash or dot may be the secret itself, given by mistake. */
+        return mm_fail(err, MM_ERR_SYSTEM, NULL, "%s: cannot read %s: %s", flag,
+                       strpbrk(path, "/.") ? path : "the file that it names", strerror(errno));
     if (length > LARGEST_FILE)
         return mm_fail(err, MM_ERR_SYSTEM, NULL, "%s: %s is over %d bytes", flag, path,
                        LARGEST_FILE);

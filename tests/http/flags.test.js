@@ -80,3 +80,15 @@ serverTest("a port that is taken exits with 1 and is named", [], async (server) 
   assert.equal(status, 1);
   assert.ok(stderr.includes(address), stderr);
 });
+
+test("an empty variable for a secret's file does not leave the server open", () => {
+  const { status, stderr } = runProgram(serve, { env: { MESHMILL_TOKEN_FILE: "" } });
+  assert.equal(status, 2);
+  assert.match(stderr, /MESHMILL_TOKEN_FILE is empty/);
+});
+
+test("a token given in place of its file is not printed", () => {
+  const { status, stderr } = runProgram([...serve, "--token-file", "5f0c1d7e9a"]);
+  assert.equal(status, 1);
+  assert.doesNotMatch(stderr, /5f0c1d7e9a/);
+});

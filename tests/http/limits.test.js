@@ -96,3 +96,15 @@ serverTest("what float32 cannot hold is 422", [], async (server) => {
   const request = { generator: "quads", quads: [...manyQuads(1).quads, speck] };
   assertProblem(await server.post(request), 422, "too_fine");
 });
+
+serverTest("a chunked body does not wait for its own memory", ["--max-memory", "4M"], async (server) => {
+  const reply = await server.post(bodyOf(2_500_000), { "Transfer-Encoding": "chunked" });
+  assert.equal(reply.status, 200);
+});
+
+serverTest("a request that stalls is told so", ["--client-timeout", "1"], async (server) => {
+  const connection = await server.connect();
+  await connection.send("POST", "/v1/mesh", { "Content-Length": 50 });
+  await connection.write("{");
+  assertProblem(await connection.readReply(), 408, "client_timeout");
+});
