@@ -43,8 +43,13 @@ bool mm_memory_is_free(struct mm_server *server, size_t size, enum mm_use use)
     size_t headroom = headroom_for(size, use, limit);
     /* One that needs the headroom itself may have it when little else is going on. */
     headroom = MM_MIN(headroom, limit - MM_MIN(limit, size + limit / 8));
+    /* Else a crowd of readers would take each byte that is freed for a job or a body. */
+    if (use == MM_FOR_RING)
+        headroom = MM_MAX(headroom, server->pressure.promised);
     if (size + headroom <= limit - used || size > limit)
         return true;
+    if (use != MM_FOR_RING)
+        server->pressure.urgent = MM_MAX(server->pressure.urgent, size + headroom);
     server->pressure.lacking += size;
     server->pressure.headroom = MM_MAX(server->pressure.headroom, headroom);
     return false;
@@ -114,7 +119,7 @@ static struct mm_exchange *find_slowest(struct mm_server *server)
 void mm_relieve_pressure(struct mm_server *server)
 {
     struct mm_pressure pressure = server->pressure;
-    server->pressure = (struct mm_pressure){0};
+    server->pressure = (struct mm_pressure){.promised = pressure.urgent};
     if (pressure.lacking)
         mm_store_trim(&server->store);
     size_t available = server->budget.limit - atomic_load(&server->budget.used);

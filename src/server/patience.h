@@ -14,6 +14,8 @@ struct mm_server;
 struct mm_pressure {
     size_t lacking;  /* in all */
     size_t headroom; /* the most that one of those must leave free */
+    size_t urgent;   /* the most that a job or a body needs free, */
+    size_t promised; /* and what that was in the tick before: new rings must leave it */
 };
 
 /* Memory that a client holds at its own pace stops short of the budget, so that small requests

@@ -27,6 +27,15 @@ serverTest("contending rings all succeed", tight, async (server) => {
   await untilAtRest(server);
 });
 
+serverTest("a body gets in ahead of a crowd that waits for rings", tight, async (server) => {
+  const crowd = await times(100, () => server.connect());
+  await Promise.all(crowd.map((connection) => connection.send("GET", `/v1/mesh/${HUGE}`)));
+  await untilMetrics(server, (m) => m.memory_reserved_bytes > m.memory_limit_bytes / 2);
+  await server.mesh({ ...manyQuads(1000), format: "json", descriptor: false });
+  assert.ok((await metricsOf(server)).connections > 50);
+  for (const connection of crowd) connection.close();
+});
+
 /** Holds its whole output in memory. */
 const packed = (i) => `plane.glb?resolution=200&compression=meshopt&size=${i + 1}`;
 

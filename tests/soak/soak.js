@@ -70,8 +70,8 @@ async function checkFairness(server) {
   }
   busy = false;
   await Promise.all(crowd);
-  const small = times.sort((a, b) => a - b)[Math.floor(0.9 * times.length)];
-  console.log(`a big mesh alone: ${alone.toFixed(0)} ms; 9 in 10 small ones among big: ${small.toFixed(1)} ms`);
+  const small = Math.max(...times);
+  console.log(`a big mesh alone: ${alone.toFixed(0)} ms; the slowest small one among big: ${small.toFixed(1)} ms`);
   assert.ok(small < 0.05 * alone, "big meshes hold up small ones");
 }
 
@@ -82,7 +82,7 @@ const samples = await runTraffic(server);
 await untilAtRest(server);
 const metrics = await metricsOf(server);
 console.log(`clients shed: ${metrics.clients_shed_total}, timed out: ${metrics.clients_timed_out_total}`);
-await checkFairness(server);
 checkMemory(server, samples);
+await checkFairness(server);
 await server.stop();
 console.log("soak: passed");
