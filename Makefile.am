@@ -21,6 +21,7 @@ include src/layout/local.mk
 include src/request/local.mk
 include src/formats/local.mk
 include src/pipeline/local.mk
+include src/web/local.mk
 include src/server/local.mk
 include src/cli/local.mk
 

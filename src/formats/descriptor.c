@@ -72,6 +72,15 @@ static void write_buffers(struct mm_text *out, const struct mm_packer *packer)
     mm_json_object_end(out);
 }
 
+static void write_material(struct mm_text *out, const struct mm_material *material)
+{
+    mm_json_object(out, "material");
+    mm_json_floats(out, "color", material->color, 4);
+    mm_json_float(out, "roughness", material->roughness);
+    mm_json_float(out, "metallic", material->metallic);
+    mm_json_object_end(out);
+}
+
 static void write_parts(struct mm_text *out, const struct mm_source *source, enum mm_space space)
 {
     mm_json_array(out, "parts");
@@ -85,6 +94,8 @@ static void write_parts(struct mm_text *out, const struct mm_source *source, enu
         mm_json_int(out, "first_index", 3 * (int64_t)part->first_triangle);
         mm_json_int(out, "index_count", 3 * (int64_t)part->triangle_count);
         write_bounds(out, space, part->bounds);
+        if (part->material != &mm_surface_material)
+            write_material(out, part->material);
         mm_json_object_end(out);
     }
     mm_json_array_end(out);

@@ -31,6 +31,7 @@ server_sources += \
 	%D%/secrets.c %D%/secrets.h \
 	%D%/server.c %D%/server.h \
 	%D%/signature.c %D%/signature.h \
+	%D%/site.c %D%/site.h \
 	%D%/stream.c %D%/stream.h \
 	%D%/supervisor.c %D%/supervisor.h \
 	%D%/table.c %D%/table.h

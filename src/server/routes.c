@@ -6,6 +6,7 @@
 #include "server/openapi.h"
 #include "server/reply.h"
 #include "server/server.h"
+#include "server/site.h"
 
 #include <string.h>
 #include <strings.h>
@@ -107,6 +108,9 @@ static const struct mm_route routes[] = {
     {"/v1/openapi.json", false, READ, MM_GUARD_TOKEN, NULL, answer_openapi},
     {"/healthz", false, READ, MM_GUARD_NONE, NULL, answer_health},
     {"/metrics", false, READ, MM_GUARD_TOKEN, NULL, answer_metrics},
+    {"/", false, READ, MM_GUARD_NONE, NULL, mm_site_answer},
+    {"/client.js", false, READ, MM_GUARD_NONE, NULL, mm_site_answer},
+    {"/playground/", true, READ, MM_GUARD_NONE, NULL, mm_site_answer},
 };
 
 const char *mm_route_path(const char *target)

@@ -1,0 +1,369 @@
+// meshmill's client, for browsers and Node 20. It has no dependencies.
+//
+//   const mesh = await fetchMesh({ generator: "torus", radius: 2 });
+//   scene.add(new THREE.Mesh(toThreeGeometry(mesh, THREE), material));
+
+/**
+ * @typedef {{generator: string, [key: string]: unknown}} MeshRequest
+ * @typedef {{min: number[], max: number[]}} Bounds
+ *
+ * @typedef {object} Attribute
+ * @property {string} name
+ * @property {string} format a WebGPU vertex format
+ * @property {number} offset
+ * @property {{scale: number, offset: number[]}} [decode] position = value * scale + offset
+ *
+ * @typedef {{offset: number, size: number, stride: number, attributes: Attribute[]}} VertexBuffer
+ *
+ * @typedef {object} Part
+ * @property {string} name
+ * @property {number} piece
+ * @property {number} first_vertex
+ * @property {number} vertex_count
+ * @property {number} first_index
+ * @property {number} index_count
+ * @property {Bounds} bounds
+ * @property {{color: number[], roughness: number, metallic: number}} [material]
+ *
+ * @typedef {object} Descriptor
+ * @property {string} generator
+ * @property {string} space
+ * @property {number} vertex_count
+ * @property {number} index_count
+ * @property {number[]} origin
+ * @property {Bounds} bounds
+ * @property {VertexBuffer[]} vertex_buffers
+ * @property {{offset: number, size: number, format: "uint16" | "uint32"}} index_buffer
+ * @property {Part[]} parts
+ * @property {{pivot: number[], volume?: number, side?: string}[]} pieces
+ *
+ * @typedef {object} Mesh The views share the memory of `bytes`.
+ * @property {Descriptor} descriptor
+ * @property {Uint8Array[]} vertexBuffers
+ * @property {Uint8Array} indexBuffer padded to 4 bytes, as WebGPU's writeBuffer() needs
+ * @property {Uint16Array | Uint32Array} indices
+ * @property {Uint8Array} bytes the whole `bin` file
+ * @property {Headers} [headers] the reply's, if it was fetched
+ *
+ * @typedef {object} FetchOptions
+ * @property {string | URL} [server] by default the one that served this module, else 127.0.0.1:8080
+ * @property {string} [token] sent as a bearer token
+ * @property {AbortSignal} [signal]
+ * @property {RequestCache} [cache] as for fetch()
+ * @property {(progress: {loaded: number, total: number | undefined}) => void} [onProgress]
+ */
+
+const HEADER_SIZE = 16;
+const MAGIC = 0x48534d4d; // "MMSH"
+const LONGEST_URL = 2000;
+
+/** The server's refusal, with the fields of its RFC 9457 problem. */
+export class MeshmillError extends Error {
+  /** @param {{title: string, status: number, code: string, detail: string, pointer?: string}} problem */
+  constructor({ title, status, code, detail, pointer }) {
+    super(detail);
+    this.name = "MeshmillError";
+    this.title = title;
+    this.status = status;
+    this.code = code;
+    this.detail = detail;
+    /** The JSON Pointer of the key at fault, if there is one. */
+    this.pointer = pointer;
+  }
+}
+
+/** @param {string | URL} [server] */
+function rootOf(server) {
+  const own = new URL(".", import.meta.url);
+  const url = new URL(
+    server ?? (own.protocol.startsWith("http") ? own : "http://127.0.0.1:8080"),
+    globalThis.location?.href,
+  );
+  url.pathname = url.pathname.replace(/\/?$/, "/");
+  return url;
+}
+
+/** @param {unknown} value */
+function spell(value) {
+  const plain = ArrayBuffer.isView(value) ? Array.from(/** @type {Uint8Array} */ (value)) : value;
+  const isVector = Array.isArray(plain) && plain.length > 1 && plain.every(Number.isFinite);
+  const text = isVector || typeof plain !== "object" ? String(plain) : toJson(plain);
+  return encodeURIComponent(text).replace(/%2C/g, ",").replace(/%3A/g, ":").replace(/'/g, "%27");
+}
+
+/** JSON has no NaN, and the null that it would put there means "the default". @param {unknown} value */
+function toJson(value) {
+  return JSON.stringify(value, (_, item) => {
+    if (typeof item === "number" && !Number.isFinite(item)) return String(item);
+    return ArrayBuffer.isView(item) ? Array.from(/** @type {Uint8Array} */ (item)) : item;
+  });
+}
+
+/**
+ * A request's keys as a URL's query, without the "?".
+ * @param {Record<string, unknown>} keys
+ */
+export function toQuery(keys) {
+  return Object.entries(keys)
+    .filter(([, value]) => value !== undefined && value !== null)
+    .map(([key, value]) => `${encodeURIComponent(key)}=${spell(value)}`)
+    .join("&");
+}
+
+/**
+ * The GET URL of a request, for GLTFLoader, <model-viewer> or <img>.
+ * @param {MeshRequest} request
+ * @param {string | URL} [server]
+ */
+export function meshUrl({ generator, format, ...keys }, server) {
+  const query = toQuery(keys);
+  const path = `v1/mesh/${spell(generator)}.${spell(format ?? "glb")}`;
+  return new URL(query ? `${path}?${query}` : path, rootOf(server)).href;
+}
+
+/** @param {Response} response */
+async function errorOf(response) {
+  // A proxy's error page is no problem document.
+  const problem = await response.json().catch(() => null);
+  return new MeshmillError({
+    title: response.statusText,
+    code: "http_error",
+    detail: `the server answered ${response.status} ${response.statusText}`.trim(),
+    ...problem,
+    status: response.status,
+  });
+}
+
+/**
+ * The reply to a request in any format, or to any URL of the server. Throws a MeshmillError for a
+ * refusal. A request goes by GET, which caches can keep, unless it is too long for a URL.
+ * @param {string | URL | MeshRequest} urlOrRequest a relative URL starts from the server
+ * @param {FetchOptions} [options]
+ */
+export async function fetchReply(urlOrRequest, { server, token, signal, cache } = {}) {
+  const isUrl = typeof urlOrRequest === "string" || urlOrRequest instanceof URL;
+  const url = isUrl ? new URL(urlOrRequest, rootOf(server)).href : meshUrl(urlOrRequest, server);
+  /** @type {RequestInit} */
+  const init = { signal, cache, headers: token ? { Authorization: `Bearer ${token}` } : {} };
+  const response = await (isUrl || url.length <= LONGEST_URL
+    ? fetch(url, init)
+    : fetch(new URL("v1/mesh", rootOf(server)), {
+        ...init,
+        method: "POST",
+        body: toJson(urlOrRequest),
+      }));
+  if (!response.ok) throw await errorOf(response);
+  return response;
+}
+
+/**
+ * @param {Response} response
+ * @param {FetchOptions["onProgress"]} onProgress
+ */
+async function readBody(response, onProgress) {
+  if (!onProgress || !response.body) return new Uint8Array(await response.arrayBuffer());
+  // A compressed reply's length says nothing of what it expands to.
+  const length = Number(response.headers.get("Content-Length"));
+  const total = length && !response.headers.has("Content-Encoding") ? length : undefined;
+  const reader = response.body.getReader();
+  let bytes = new Uint8Array(length);
+  let loaded = 0;
+  for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
+    if (loaded + chunk.value.length > bytes.length) {
+      const grown = new Uint8Array(2 * (loaded + chunk.value.length));
+      grown.set(bytes);
+      bytes = grown;
+    }
+    bytes.set(chunk.value, loaded);
+    loaded += chunk.value.length;
+    onProgress({ loaded, total });
+  }
+  return bytes.subarray(0, loaded);
+}
+
+/**
+ * Fetches a mesh in the `bin` format.
+ * @param {string | URL | MeshRequest} urlOrRequest a `.bin` URL, signed or not, or a request, whose
+ *   `format` is set for it
+ * @param {FetchOptions} [options]
+ * @returns {Promise<Mesh>}
+ */
+export async function fetchMesh(urlOrRequest, options = {}) {
+  const isUrl = typeof urlOrRequest === "string" || urlOrRequest instanceof URL;
+  const response = await fetchReply(
+    isUrl ? urlOrRequest : { ...urlOrRequest, format: "bin" },
+    options,
+  );
+  return { ...parseMesh(await readBody(response, options.onProgress)), headers: response.headers };
+}
+
+/**
+ * Reads a `bin` file, copying nothing unless it starts at an address that is not a multiple of 4.
+ * @param {ArrayBuffer | Uint8Array} file
+ * @returns {Mesh}
+ */
+export function parseMesh(file) {
+  const bytes = ArrayBuffer.isView(file) && file.byteOffset % 4 === 0 ? file : new Uint8Array(file);
+  const header = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+  if (bytes.length < HEADER_SIZE || header.getUint32(0, true) !== MAGIC) {
+    throw new Error("this is not a meshmill bin file: ask for the format bin, without buffer=");
+  }
+  const version = header.getUint32(4, true);
+  if (version !== 1) throw new Error(`this bin file has version ${version}; this client reads 1`);
+
+  /** @type {(start: number, size: number) => Uint8Array} */
+  const view = (start, size) => {
+    if (start + size <= bytes.length)
+      return new Uint8Array(bytes.buffer, bytes.byteOffset + start, size);
+    throw new Error(`this bin file is cut short, at ${bytes.length} bytes`);
+  };
+  const payload = HEADER_SIZE + header.getUint32(8, true);
+  /** @type {Descriptor} */
+  const descriptor = JSON.parse(new TextDecoder().decode(view(HEADER_SIZE, payload - HEADER_SIZE)));
+  const { offset, size, format } = descriptor.index_buffer;
+  const indexBuffer = view(payload + offset, size);
+  const memory = /** @type {ArrayBuffer} */ (bytes.buffer);
+  return {
+    descriptor,
+    vertexBuffers: descriptor.vertex_buffers.map((buffer) =>
+      view(payload + buffer.offset, buffer.size),
+    ),
+    indexBuffer,
+    indices: new (format === "uint16" ? Uint16Array : Uint32Array)(
+      memory,
+      indexBuffer.byteOffset,
+      descriptor.index_count,
+    ),
+    bytes,
+  };
+}
+
+/** By component type: its typed array, and the integer that stands for 1 if it is normalised. */
+const TYPES = {
+  float32: { Typed: Float32Array, one: 0 },
+  float16: { Typed: Uint16Array, one: 0 },
+  snorm16: { Typed: Int16Array, one: 32767 },
+  unorm16: { Typed: Uint16Array, one: 65535 },
+  snorm8: { Typed: Int8Array, one: 127 },
+  unorm8: { Typed: Uint8Array, one: 255 },
+  uint32: { Typed: Uint32Array, one: 0 },
+};
+
+/** @type {Record<string, number>} */
+const WIDTHS = { position: 3, normal: 3, tangent: 4, color: 4, uv: 2, id: 1, elevation: 1 };
+
+/**
+ * Where an attribute lies, in elements of a typed array over its whole buffer.
+ * @param {Mesh} mesh
+ * @param {string} name
+ */
+function locate({ descriptor, vertexBuffers }, name) {
+  for (const [number, { stride, attributes }] of descriptor.vertex_buffers.entries()) {
+    const attribute = attributes.find((candidate) => candidate.name === name);
+    if (!attribute) continue;
+    const type = /** @type {keyof TYPES} */ (attribute.format.split("x")[0]);
+    const { Typed, one } = TYPES[type];
+    const { buffer, byteOffset, length } = vertexBuffers[number];
+    const unit = Typed.BYTES_PER_ELEMENT;
+    const array = new Typed(/** @type {ArrayBuffer} */ (buffer), byteOffset, length / unit);
+    return {
+      number,
+      type,
+      one,
+      array,
+      stride: stride / unit,
+      offset: attribute.offset / unit,
+      decode: attribute.decode,
+    };
+  }
+  throw new Error(`this mesh has no ${name}; add it to the request's layout`);
+}
+
+/** @param {number} bits */
+function fromHalf(bits) {
+  const exponent = (bits >> 10) & 31;
+  const magnitude = ((bits & 1023) + (exponent ? 1024 : 0)) * 2 ** (Math.max(exponent, 1) - 25);
+  return bits >> 15 ? -magnitude : magnitude;
+}
+
+/**
+ * A copy of one attribute as plain numbers, tightly packed, whatever the layout.
+ * @param {Mesh} mesh
+ * @param {string} name
+ * @returns {Float32Array | Uint32Array} the latter for ids stored as uint32
+ */
+export function readAttribute(mesh, name) {
+  const { type, one, array, stride, offset, decode } = locate(mesh, name);
+  const width = WIDTHS[name];
+  const count = mesh.descriptor.vertex_count;
+  const values = new (type === "uint32" ? Uint32Array : Float32Array)(count * width);
+  for (let vertex = 0; vertex < count; vertex++) {
+    for (let axis = 0; axis < width; axis++) {
+      const stored = array[vertex * stride + offset + axis];
+      const value = type === "float16" ? fromHalf(stored) : stored / (one || 1);
+      values[vertex * width + axis] = decode ? value * decode.scale + decode.offset[axis] : value;
+    }
+  }
+  return values;
+}
+
+/**
+ * A three.js BufferGeometry over the mesh's own memory, with a group for each part. Only normalised
+ * positions and float16 values are copied. Put the object at `mesh.descriptor.origin`. Ask for
+ * `space: "opengl"` to use textures with three.js's default `flipY`.
+ * @param {Mesh} mesh
+ * @param {any} THREE the three.js module
+ * @returns {any} a THREE.BufferGeometry
+ */
+export function toThreeGeometry(mesh, THREE) {
+  const { descriptor } = mesh;
+  const geometry = new THREE.BufferGeometry();
+  const shared = new Map();
+  for (const { name } of descriptor.vertex_buffers.flatMap((buffer) => buffer.attributes)) {
+    const { number, type, one, array, stride, offset, decode } = locate(mesh, name);
+    if (decode || type === "float16") {
+      geometry.setAttribute(
+        name,
+        new THREE.BufferAttribute(readAttribute(mesh, name), WIDTHS[name]),
+      );
+    } else if (stride === WIDTHS[name]) {
+      geometry.setAttribute(name, new THREE.BufferAttribute(array, stride, one > 0));
+    } else {
+      const key = `${number} ${type}`;
+      if (!shared.has(key)) shared.set(key, new THREE.InterleavedBuffer(array, stride));
+      geometry.setAttribute(
+        name,
+        new THREE.InterleavedBufferAttribute(shared.get(key), WIDTHS[name], offset, one > 0),
+      );
+    }
+  }
+  geometry.setIndex(new THREE.BufferAttribute(mesh.indices, 1));
+  descriptor.parts.forEach((part, number) =>
+    geometry.addGroup(part.first_index, part.index_count, number),
+  );
+  const { min, max } = descriptor.bounds;
+  geometry.boundingBox = new THREE.Box3(new THREE.Vector3(...min), new THREE.Vector3(...max));
+  geometry.boundingSphere = geometry.boundingBox.getBoundingSphere(new THREE.Sphere());
+  return geometry;
+}
+
+/**
+ * The `vertex.buffers` of a WebGPU render pipeline, one for each of `mesh.vertexBuffers`.
+ * @param {Mesh} mesh
+ * @param {Record<string, number>} [locations] shader locations by attribute, leaving out those not
+ *   named; by default they count from 0 in the descriptor's order
+ * @returns {{arrayStride: number, stepMode: "vertex", attributes: {shaderLocation: number, offset: number, format: string}[]}[]}
+ */
+export function toWebGpuLayouts(mesh, locations) {
+  const buffers = mesh.descriptor.vertex_buffers;
+  const names = buffers.flatMap((buffer) => buffer.attributes.map(({ name }) => name));
+  const chosen = locations ?? Object.fromEntries(names.map((name, location) => [name, location]));
+  for (const name of Object.keys(chosen)) locate(mesh, name);
+  return buffers.map(({ stride, attributes }) => ({
+    arrayStride: stride,
+    stepMode: "vertex",
+    attributes: attributes
+      .filter(({ name }) => name in chosen)
+      .map(({ name, offset, format }) => ({ shaderLocation: chosen[name], offset, format })),
+  }));
+}

@@ -1,0 +1,33 @@
+web_files = \
+	%D%/index.html \
+	%D%/client.js \
+	%D%/playground/app.js \
+	%D%/playground/camera.js \
+	%D%/playground/chrome.js \
+	%D%/playground/controls.css \
+	%D%/playground/controls.js \
+	%D%/playground/dom.js \
+	%D%/playground/exports.js \
+	%D%/playground/form.js \
+	%D%/playground/gallery.js \
+	%D%/playground/gpu_mesh.js \
+	%D%/playground/icon.svg \
+	%D%/playground/matrix.js \
+	%D%/playground/ops.js \
+	%D%/playground/page.css \
+	%D%/playground/panel.js \
+	%D%/playground/readouts.js \
+	%D%/playground/renderer.js \
+	%D%/playground/request.js \
+	%D%/playground/shaders.js \
+	%D%/playground/snippets.js \
+	%D%/playground/viewer.js
+
+EXTRA_DIST += $(web_files) %D%/embed.sh %D%/tsconfig.json
+CLEANFILES += web_files.c
+server_sources += %D%/files.h
+nodist_libserver_la_SOURCES = web_files.c
+
+web_files.c: $(web_files) %D%/embed.sh
+	$(AM_V_GEN)$(SHELL) $(srcdir)/%D%/embed.sh $(srcdir)/%D% \
+		$$(echo $(web_files) | sed 's|%D%/||g') >$@.new && mv $@.new $@

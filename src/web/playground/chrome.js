@@ -1,0 +1,37 @@
+// The page's own settings: its theme, and the token for a server that wants one.
+import { find, stored } from "./dom.js";
+
+export const token = stored("sessionStorage", "meshmill-token");
+
+export function setUpTheme() {
+  const theme = stored("localStorage", "meshmill-theme");
+  const root = document.documentElement;
+  root.dataset.theme = theme.get();
+  find("theme").onclick = () => {
+    const isDark = theme.get()
+      ? theme.get() === "dark"
+      : matchMedia("(prefers-color-scheme: dark)").matches;
+    theme.set((root.dataset.theme = isDark ? "light" : "dark"));
+  };
+}
+
+/** @param {string} reason */
+export function askForToken(reason) {
+  const dialog = find("token-dialog", HTMLDialogElement);
+  find("token-reason").textContent = reason;
+  find("open-token").hidden = false;
+  if (!dialog.open) dialog.showModal();
+}
+
+/** @param {() => void} onEntered */
+export function setUpToken(onEntered) {
+  const input = find("token", HTMLInputElement);
+  find("open-token").hidden = !token.get();
+  find("open-token").onclick = () => askForToken("");
+  find("token-form").onsubmit = () => {
+    // A header cannot carry the rest, and fetch() would throw rather than ask the server.
+    token.set(input.value.replace(/[^ -~]/g, "").trim());
+    input.value = "";
+    onEntered();
+  };
+}

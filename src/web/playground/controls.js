@@ -1,0 +1,206 @@
+// One control for each shape of schema. None knows a generator.
+import { make, messageOf } from "./dom.js";
+import { inline, plain } from "./request.js";
+
+/**
+ * @typedef {import("./request.js").Schema} Schema
+ *
+ * @typedef {object} Control
+ * @property {HTMLElement} element
+ * @property {HTMLElement} [action] for the field's heading
+ * @property {(value: any) => void} show `undefined` shows the default
+ *
+ * @typedef {object} Wiring
+ * @property {string} name
+ * @property {(value: unknown) => void} change `undefined` goes back to the default
+ * @property {(message: string) => void} complain
+ */
+
+/** @param {Schema | undefined} schema */
+const isNumber = (schema) => schema?.type === "number" || schema?.type === "integer";
+
+/** @param {Schema} schema */
+const isVector = (schema) =>
+  isNumber(schema.items) && schema.minItems === schema.maxItems && schema.maxItems <= 4;
+
+/** What a person is typing is left alone. @type {(input: HTMLInputElement | HTMLTextAreaElement, text: string) => void} */
+function fill(input, text) {
+  if (document.activeElement !== input) input.value = text;
+}
+
+/**
+ * @param {Schema} schema of one number
+ * @param {number[] | undefined} usual
+ * @param {string} label
+ * @param {Wiring["change"]} change
+ * @returns {Control}
+ */
+function numberRow(schema, usual, label, change) {
+  const [min, max] =
+    usual ??
+    (schema.maximum - schema.minimum <= 1e5 ? [schema.minimum, schema.maximum] : [-10, 10]);
+  const step = schema.type === "integer" ? 1 : 10 ** Math.floor(Math.log10((max - min) / 100));
+  const slider = make("input", { type: "range", min, max, step, "aria-label": `${label} slider` });
+  const box = make("input", {
+    type: "number",
+    step: schema.type === "integer" ? 1 : "any",
+    placeholder: "auto",
+    "aria-label": label,
+  });
+  slider.oninput = () => change(slider.valueAsNumber);
+  box.oninput = () => box.value && change(box.valueAsNumber);
+  box.onchange = () => box.value || change(undefined);
+  return {
+    element: make("div", { className: "row" }, slider, box),
+    show(value) {
+      slider.value = String(value ?? min);
+      fill(box, String(value ?? ""));
+    },
+  };
+}
+
+/** @type {(schema: Schema, wiring: Wiring) => Control} */
+function seedControl(schema, { name, change }) {
+  const { element, show } = numberRow(schema, [0, 1], name, change);
+  const roll = () => change(Math.floor(Math.random() * 1e6));
+  element.firstChild?.remove();
+  element.append(
+    make(
+      "button",
+      { className: "icon", title: "A random seed", "aria-label": "Roll the dice", onclick: roll },
+      "⚄",
+    ),
+  );
+  return { element, show: (value) => show(value ?? schema.default) };
+}
+
+/**
+ * A row for each axis, or one for all where the schema allows a single number.
+ * @param {Schema} schema
+ * @param {Schema} vector
+ * @param {Wiring} wiring
+ * @returns {Control}
+ */
+function vectorControl(schema, vector, { name, change }) {
+  const usual = schema["x-usual"];
+  /** @type {(number | undefined)[]} */
+  let axes = [];
+  let linked = false;
+  const whole = numberRow(vector.items, usual, name, change);
+  const rows = Array.from({ length: vector.maxItems }, (_, axis) =>
+    numberRow(vector.items, usual, `${name} ${axis + 1}`, (value) =>
+      change(
+        value === undefined
+          ? value
+          : rows.map((row, other) => (other === axis ? value : (axes[other] ?? value))),
+      ),
+    ),
+  );
+  const toggle = () => change(linked ? rows.map(() => axes[0] ?? usual?.[0] ?? 1) : (axes[0] ?? 1));
+  const action =
+    vector === schema
+      ? undefined
+      : make("button", { className: "small", onclick: toggle }, "per axis");
+  return {
+    element: make("div", { className: "rows" }, whole.element, ...rows.map((row) => row.element)),
+    action,
+    show(given) {
+      const value = given ?? schema.default;
+      axes = Array.isArray(value) ? value : rows.map(() => value);
+      linked = Boolean(action) && !Array.isArray(given) && axes.every((axis) => axis === axes[0]);
+      action?.setAttribute("aria-pressed", String(!linked));
+      whole.element.hidden = !linked;
+      whole.show(axes[0]);
+      rows.forEach((row, axis) => {
+        row.element.hidden = linked;
+        row.show(axes[axis]);
+      });
+    },
+  };
+}
+
+/** @type {(schema: Schema, wiring: Wiring) => Control} */
+function choiceControl(schema, { name, change }) {
+  /** @type {string[]} */
+  const choices = schema.enum;
+  const select = make(
+    "select",
+    { "aria-label": name, onchange: () => change(select.value) },
+    ...choices.map((choice) => make("option", {}, choice)),
+  );
+  return {
+    element: select,
+    show: (value) =>
+      (select.selectedIndex = choices.findIndex(
+        (choice) => plain(choice) === plain(value ?? schema.default),
+      )),
+  };
+}
+
+/** @type {(schema: Schema, wiring: Wiring) => Control} */
+function switchControl(schema, { name, change }) {
+  const box = make("input", {
+    type: "checkbox",
+    "aria-label": name,
+    onchange: () => change(box.checked),
+  });
+  return {
+    element: make("span"),
+    action: box,
+    show: (value) => (box.checked = [true, "true", 1].includes(value ?? schema.default)),
+  };
+}
+
+/**
+ * Anything else is typed: JSON if it starts like JSON, else a string, with any names as suggestions.
+ * @type {(schema: Schema, wiring: Wiring) => Control}
+ */
+function textControl(schema, { name, change, complain }) {
+  /** @type {Schema[]} */
+  const shapes = schema.anyOf ?? [schema];
+  const isLong = shapes.every((shape) => shape.type !== "string");
+  const box = make(isLong ? "textarea" : "input", {
+    className: "code",
+    spellcheck: false,
+    "aria-label": name,
+  });
+  if (box instanceof HTMLTextAreaElement) box.rows = 4;
+  box.oninput = () => {
+    const text = box.value.trim();
+    try {
+      change(/^[[{]/.test(text) ? JSON.parse(text) : text || undefined);
+    } catch (error) {
+      complain(messageOf(error));
+    }
+  };
+  /** @type {string[]} */
+  const names = shapes.flatMap((shape) => shape.enum ?? []);
+  const chips = names.map((choice) => make("button", { onclick: () => change(choice) }, choice));
+  return {
+    element: make(
+      "div",
+      { className: "rows" },
+      box,
+      chips.length > 0 && make("div", { className: "chips" }, ...chips),
+    ),
+    show(given) {
+      const value = given ?? schema.default ?? "";
+      fill(box, typeof value === "string" ? value : inline(value));
+    },
+  };
+}
+
+/** @type {(schema: Schema, wiring: Wiring) => Control} */
+export function controlFor(schema, wiring) {
+  /** @type {Schema[]} */
+  const shapes = schema.anyOf ?? [schema];
+  const vector = shapes.find(isVector);
+  if (vector && shapes.every((shape) => shape === vector || isNumber(shape)))
+    return vectorControl(schema, vector, wiring);
+  if (schema.enum) return choiceControl(schema, wiring);
+  if (schema.type === "boolean") return switchControl(schema, wiring);
+  if (!isNumber(schema)) return textControl(schema, wiring);
+  if (wiring.name === "seed") return seedControl(schema, wiring);
+  const { element, show } = numberRow(schema, schema["x-usual"], wiring.name, wiring.change);
+  return { element, show: (value) => show(value ?? schema.default) };
+}

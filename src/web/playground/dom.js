@@ -1,0 +1,82 @@
+// Making and finding elements. Strings become text nodes, so nothing here can inject markup.
+
+/**
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {Record<string, unknown>} [settings] properties, or attributes if the name has a dash
+ * @param {...(Node | string | false | undefined)} children
+ */
+export function make(tag, settings = {}, ...children) {
+  const element = document.createElement(tag);
+  for (const [name, value] of Object.entries(settings)) {
+    if (name.includes("-")) element.setAttribute(name, String(value));
+    else if (value !== undefined) Reflect.set(element, name, value);
+  }
+  element.append(...children.filter((child) => child !== false && child !== undefined));
+  return element;
+}
+
+/**
+ * @template {HTMLElement} [Kind=HTMLElement]
+ * @param {string} id
+ * @param {new () => Kind} [kind]
+ * @returns {Kind}
+ */
+export function find(id, kind) {
+  const element = document.getElementById(id);
+  if (!(element instanceof (kind ?? HTMLElement))) throw new Error(`the page lacks #${id}`);
+  return /** @type {Kind} */ (element);
+}
+
+/** Shows a message, or hides its place if there is none. @type {(place: HTMLElement, message?: string) => void} */
+export function say(place, message = "") {
+  place.textContent = message;
+  place.hidden = !message;
+}
+
+/** @param {unknown} error */
+export const messageOf = (error) => (error instanceof Error ? error.message : String(error));
+
+/**
+ * Fills a radio group.
+ * @param {HTMLElement} group
+ * @param {Record<string, string>} labels by value
+ * @param {(value: string) => void} onChoose
+ * @returns {(value: string) => void} checks one of them
+ */
+export function segments(group, labels, onChoose) {
+  const radios = Object.entries(labels).map(([value, label]) => {
+    const radio = make("input", {
+      type: "radio",
+      name: group.id,
+      value,
+      onchange: () => onChoose(value),
+    });
+    group.append(make("label", {}, radio, label));
+    return radio;
+  });
+  return (value) => radios.forEach((radio) => (radio.checked = radio.value === value));
+}
+
+/** Storage that a browser's settings may forbid. @param {"localStorage" | "sessionStorage"} kind @param {string} key */
+export function stored(kind, key) {
+  let kept = "";
+  return {
+    get() {
+      try {
+        return window[kind].getItem(key) ?? kept;
+      } catch {
+        return kept;
+      }
+    },
+    /** @param {string} value */
+    set(value) {
+      kept = value;
+      try {
+        window[kind].setItem(key, value);
+      } catch {
+        // It lasts as long as the page, then.
+      }
+    },
+  };
+}

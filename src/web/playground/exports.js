@@ -1,0 +1,99 @@
+// The dialogs that a person leaves with: files and code.
+import { find, make, messageOf, say, segments } from "./dom.js";
+import { snippets } from "./snippets.js";
+
+/**
+ * @typedef {import("./request.js").MeshRequest} MeshRequest
+ *
+ * @typedef {object} Exporter
+ * @property {string[]} formats
+ * @property {(format: string) => MeshRequest} requestFor
+ * @property {(request: MeshRequest) => Promise<Response>} fetchReply
+ * @property {() => boolean} needsToken
+ */
+
+/** @type {Record<string, string>} */
+const USES = {
+  glb: "Binary glTF, for engines and the web",
+  gltf: "glTF as text, with its buffers embedded",
+  bin: "Raw buffers in the chosen layout and space",
+  json: "The descriptor and the generator's data",
+  obj: "For modelling tools",
+  stl: "For slicers and 3D printing",
+  ply: "With vertex colours, for scanning tools",
+  png: "A lit picture",
+};
+
+/** @param {Exporter} exporter @param {string} format @param {HTMLButtonElement} button */
+async function download({ requestFor, fetchReply }, format, button) {
+  const request = requestFor(format);
+  say(find("download-error"));
+  button.ariaBusy = "true";
+  try {
+    const href = URL.createObjectURL(await (await fetchReply(request)).blob());
+    make("a", { href, download: `${request.generator}.${format}` }).click();
+    setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  } catch (error) {
+    say(find("download-error"), messageOf(error));
+  }
+  button.ariaBusy = "false";
+}
+
+/** @param {HTMLElement} source */
+async function copy(source) {
+  getSelection()?.selectAllChildren(source);
+  try {
+    await navigator.clipboard.writeText(source.textContent ?? "");
+    return true;
+  } catch {
+    // Pages served over plain HTTP from another machine have no navigator.clipboard.
+    return document.execCommand("copy");
+  }
+}
+
+/** @param {Exporter} exporter */
+function setUpCode({ requestFor, needsToken }) {
+  const button = find("copy");
+  let chosen = "url";
+  const write = () => {
+    const subject = { glb: requestFor("glb"), raw: requestFor("bin"), needsToken: needsToken() };
+    const { code, note } = snippets[chosen].write(subject);
+    find("snippet").textContent = code;
+    say(find("snippet-note"), note);
+    button.textContent = "Copy";
+  };
+  const labels = Object.fromEntries(
+    Object.entries(snippets).map(([name, { label }]) => [name, label]),
+  );
+  segments(find("languages"), labels, (name) => {
+    chosen = name;
+    write();
+  })(chosen);
+  button.onclick = async () =>
+    (button.textContent = (await copy(find("snippet"))) ? "Copied" : "Press Ctrl+C");
+  find("open-code").onclick = () => {
+    write();
+    find("code-dialog", HTMLDialogElement).showModal();
+  };
+}
+
+/** @param {Exporter} exporter */
+export function setUpExports(exporter) {
+  setUpCode(exporter);
+  const buttons = exporter.formats.map((format) => {
+    const button = make(
+      "button",
+      { "data-format": format },
+      `.${format}`,
+      make("span", { className: "help" }, USES[format]),
+    );
+    button.onclick = () => download(exporter, format, button);
+    return button;
+  });
+  find("formats").replaceChildren(...buttons);
+  find("open-download").onclick = () => {
+    say(find("download-error"));
+    find("download-dialog", HTMLDialogElement).showModal();
+    buttons[0].focus();
+  };
+}

@@ -1,0 +1,109 @@
+// Fields made from a schema's properties, each with its help and a place for its error.
+import { controlFor } from "./controls.js";
+import { make, say } from "./dom.js";
+import { plain } from "./request.js";
+
+/**
+ * @typedef {import("./request.js").Schema} Schema
+ *
+ * @typedef {object} Form
+ * @property {(values: Record<string, unknown>) => void} show also clears errors
+ * @property {(path: string[], message: string) => boolean} blame whether a field took the message
+ */
+
+let fieldCount = 0;
+
+/**
+ * @param {string} name
+ * @param {Schema} schema
+ * @param {boolean} required
+ * @param {(value: unknown) => void} change
+ */
+function makeField(name, schema, required, change) {
+  const id = `field-${++fieldCount}`;
+  const error = make("p", { className: "error", id: `${id}-error`, role: "alert", hidden: true });
+  const help = make(
+    "p",
+    { className: "help", id: `${id}-help`, onclick: () => help.classList.toggle("open") },
+    schema.description,
+  );
+  const reset = make(
+    "button",
+    { className: "small", "aria-label": `Reset ${name}`, onclick: () => change(undefined) },
+    "reset",
+  );
+  /** @param {string} [message] */
+  const complain = (message) => {
+    say(error, message);
+    inputs.forEach((input) => input.setAttribute("aria-invalid", String(Boolean(message))));
+  };
+  const control = controlFor(schema, { name, change, complain });
+  const head = make(
+    "div",
+    { className: "head" },
+    make("span", { className: "name" }, name),
+    make("span", { className: "unit help" }, schema["x-unit"]),
+    reset,
+    control.action,
+  );
+  const element = make(
+    "div",
+    { className: "field", role: "group", "aria-label": name, "data-name": name },
+    head,
+    control.element,
+    error,
+    help,
+  );
+  const inputs = element.querySelectorAll("input, select, textarea");
+  inputs.forEach((input) => input.setAttribute("aria-describedby", `${error.id} ${help.id}`));
+  return {
+    name,
+    element,
+    complain,
+    /** @param {unknown} value */
+    show(value) {
+      reset.hidden = required || value === undefined;
+      control.show(value);
+      complain();
+    },
+  };
+}
+
+/**
+ * Replaces the container's content with fields for the named properties.
+ * @param {HTMLElement} container
+ * @param {Schema} schema
+ * @param {string[]} names
+ * @param {(name: string, value: unknown) => void} change
+ * @returns {Form}
+ */
+export function makeForm(container, schema, names, change) {
+  const fields = names.map((name) =>
+    makeField(name, schema.properties[name], schema.required?.includes(name), (value) =>
+      change(name, value),
+    ),
+  );
+  container.replaceChildren(...fields.map((field) => field.element));
+  return {
+    show: (values) => fields.forEach((field) => field.show(values[field.name] ?? undefined)),
+    blame([key], message) {
+      const field = fields.find(({ name }) => plain(name) === plain(key));
+      field?.complain(message);
+      return Boolean(field);
+    },
+  };
+}
+
+/**
+ * A copy with one key set, or removed if the value is undefined.
+ * @template {Record<string, unknown>} Keys
+ * @param {Keys} keys
+ * @param {string} name
+ * @param {unknown} value
+ * @returns {Keys}
+ */
+export function withKey(keys, name, value) {
+  const changed = { ...keys, [name]: value };
+  if (value === undefined) delete changed[name];
+  return changed;
+}

@@ -1,0 +1,61 @@
+// A button for each generator, with the server's own picture of its first example.
+import { find, make } from "./dom.js";
+import { inFormat, plain } from "./request.js";
+
+/** @typedef {import("./request.js").Entry} Entry */
+
+/** Leaves most of the browser's six connections to the mesh being edited. */
+const PICTURES_AT_ONCE = 2;
+
+export class Gallery {
+  #container = find("gallery");
+  #items;
+  #waiting;
+
+  /**
+   * @param {Entry[]} entries
+   * @param {(entry: Entry) => void} choose
+   */
+  constructor(entries, choose) {
+    this.#items = entries.map((entry) => {
+      const picture = make("span", { className: "picture" });
+      const button = make(
+        "button",
+        { title: entry.description, "data-name": entry.name, onclick: () => choose(entry) },
+        picture,
+        entry.name,
+      );
+      return { entry, picture, button };
+    });
+    this.#waiting = [...this.#items];
+    this.#container.replaceChildren(...this.#items.map(({ button }) => button));
+  }
+
+  /** @param {string} name */
+  select(name) {
+    for (const { entry, button } of this.#items) {
+      const current = plain(entry.name) === plain(name);
+      if (current && button.ariaCurrent !== "true")
+        button.scrollIntoView({ block: "nearest", inline: "nearest" });
+      button.setAttribute("aria-current", String(current));
+    }
+  }
+
+  /** @param {(request: import("./request.js").MeshRequest) => Promise<Response>} fetchReply */
+  async loadPictures(fetchReply) {
+    const waiting = this.#waiting.splice(0);
+    const work = async () => {
+      for (let item; (item = waiting.shift()); ) {
+        const { schema, examples } = item.entry;
+        // Shapes differ in their triangles, and seeded worlds in their colours.
+        const look = { image_size: [168, 126], view: [30, 32], wireframe: !schema.properties.seed };
+        const response = await fetchReply({ ...inFormat(examples[0], "png", schema), ...look });
+        item.picture.replaceChildren(
+          make("img", { src: URL.createObjectURL(await response.blob()), alt: "" }),
+        );
+      }
+    };
+    // A server that refuses pictures still has a usable gallery.
+    await Promise.allSettled(Array.from({ length: PICTURES_AT_ONCE }, work));
+  }
+}

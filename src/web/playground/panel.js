@@ -1,0 +1,90 @@
+// The side panel: the forms and the JSON editor, all showing one request.
+import { find, make, messageOf, say } from "./dom.js";
+import { makeForm, withKey } from "./form.js";
+import { makeOpsForm } from "./ops.js";
+import { entryNamed, pretty } from "./request.js";
+
+/**
+ * @typedef {import("./request.js").MeshRequest} MeshRequest
+ * @typedef {import("./request.js").Entry} Entry
+ */
+
+const LAYOUT_KEYS = ["layout", "space", "index_format"];
+
+export class Panel {
+  #editor = find("json", HTMLTextAreaElement);
+  #editorError = find("json-error");
+  /** @type {import("./form.js").Form[]} */
+  #forms = [];
+  /** @type {Entry | undefined} */
+  #entry;
+  /** @type {MeshRequest} */
+  #request = { generator: "" };
+  #catalogue;
+  #change;
+
+  /**
+   * @param {import("./request.js").Catalogue} catalogue
+   * @param {(request: MeshRequest, isNewSubject?: boolean) => void} change
+   */
+  constructor(catalogue, change) {
+    this.#catalogue = catalogue;
+    this.#change = change;
+    find("ops-section").hidden = !catalogue.ops.length;
+    this.#editor.oninput = () => this.#readEditor();
+  }
+
+  #readEditor() {
+    let request;
+    try {
+      request = JSON.parse(this.#editor.value);
+    } catch (error) {
+      return say(this.#editorError, messageOf(error));
+    }
+    if (typeof request?.generator === "string") this.#change(request);
+    else say(this.#editorError, 'a request is an object with a "generator"');
+  }
+
+  /** @param {Entry} entry */
+  #build(entry) {
+    const { name, description, schema, examples } = entry;
+    const own = Object.keys(schema.properties).filter((key) => !schema.properties[key]["x-common"]);
+    /** @type {(key: string, value: unknown) => void} */
+    const set = (key, value) => this.#change(withKey(this.#request, key, value));
+    find("name").textContent = name;
+    find("description").textContent = description;
+    find("examples").replaceChildren(
+      ...examples.map((example, index) =>
+        make("button", { onclick: () => this.#change(example, true) }, `Example ${index + 1}`),
+      ),
+    );
+    this.#entry = entry;
+    this.#forms = [
+      makeForm(find("fields"), schema, own, set),
+      makeOpsForm(find("ops"), this.#catalogue.ops, (ops) => set("ops", ops)),
+      makeForm(find("layout-fields"), schema, LAYOUT_KEYS, set),
+    ];
+  }
+
+  /** @param {MeshRequest} request */
+  show(request) {
+    const entry = entryNamed(this.#catalogue.generators, request.generator);
+    if (entry && entry !== this.#entry) this.#build(entry);
+    this.#request = request;
+    this.#forms.forEach((form) => form.show(request));
+    say(this.#editorError);
+    if (document.activeElement !== this.#editor) this.#editor.value = pretty(request);
+  }
+
+  /**
+   * Shows a message beside the field that a JSON Pointer names, and under the editor for whoever
+   * is typing there. Returns whether there is such a field.
+   * @param {string | undefined} pointer
+   * @param {string} message
+   */
+  blame(pointer, message) {
+    const path = (pointer ?? "").split("/").slice(1);
+    if (document.activeElement === this.#editor) say(this.#editorError, message);
+    return this.#forms.some((form) => form.blame(path, message));
+  }
+}
