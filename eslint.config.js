@@ -5,7 +5,7 @@ export default [
   { ignores: ["build*/"] },
   js.configs.recommended,
   {
-    languageOptions: { ecmaVersion: 2022, globals: globals.nodeBuiltin },
+    languageOptions: { ecmaVersion: 2022 },
     rules: {
       eqeqeq: "error",
       "no-shadow": "error",
@@ -13,5 +13,12 @@ export default [
       "prefer-const": "error",
     },
   },
+  { ignores: ["src/web/**"], languageOptions: { globals: globals.nodeBuiltin } },
+  // Browser tests hold functions that run in the page.
+  {
+    files: ["src/web/playground/**", "tests/browser/**"],
+    languageOptions: { globals: globals.browser },
+  },
+  { files: ["src/web/client.js"], languageOptions: { globals: globals["shared-node-browser"] } },
   { files: ["**/*.cjs"], languageOptions: { globals: globals.commonjs } },
 ];

@@ -10,8 +10,8 @@ tidy_each = xargs -P "$$(nproc)" -I {} sh -c 'found=$$(clang-tidy --quiet "$$@" 
 	echo "$$1: clang-tidy crashed"; fi; exit 1' sh {} \
 	-- $(DEFAULT_INCLUDES) $(test_cppflags) $(CPPFLAGS) $(AM_CFLAGS)
 
-.PHONY: lint lint-format lint-tidy lint-js lint-shell
-lint: lint-format lint-tidy lint-js lint-shell
+.PHONY: lint lint-format lint-tidy lint-js lint-types lint-shell
+lint: lint-format lint-tidy lint-js lint-types lint-shell
 
 lint-format:
 	@$(find_sources) -name '*.[ch]' | xargs clang-format --dry-run --Werror
@@ -24,6 +24,9 @@ endif
 
 lint-js:
 	@cd $(srcdir) && node_modules/.bin/eslint --max-warnings 0 .
+
+lint-types:
+	@cd $(srcdir) && node_modules/.bin/tsc -p src/web
 
 lint-shell:
 	@cd $(srcdir) && shellcheck bootstrap .ci/run packaging/completions/meshmill \

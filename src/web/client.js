@@ -15,6 +15,8 @@
  *
  * @typedef {{offset: number, size: number, stride: number, attributes: Attribute[]}} VertexBuffer
  *
+ * @typedef {{color: number[], roughness: number, metallic: number}} Material `color` is linear RGBA
+ *
  * @typedef {object} Part
  * @property {string} name
  * @property {number} piece
@@ -23,7 +25,7 @@
  * @property {number} first_index
  * @property {number} index_count
  * @property {Bounds} bounds
- * @property {{color: number[], roughness: number, metallic: number}} [material]
+ * @property {Material} [material] see materialOf()
  *
  * @typedef {object} Descriptor
  * @property {string} generator
@@ -55,7 +57,9 @@
 
 const HEADER_SIZE = 16;
 const MAGIC = 0x48534d4d; // "MMSH"
-const LONGEST_URL = 2000;
+
+/** Longer requests go by POST, since proxies may refuse them as URLs. */
+export const LONGEST_URL = 2000;
 
 /** The server's refusal, with the fields of its RFC 9457 problem. */
 export class MeshmillError extends Error {
@@ -197,6 +201,22 @@ export async function fetchMesh(urlOrRequest, options = {}) {
   return { ...parseMesh(await readBody(response, options.onProgress)), headers: response.headers };
 }
 
+/** @param {Uint8Array} text @returns {Descriptor} */
+function parseDescriptor(text) {
+  try {
+    /** @type {Descriptor} */
+    const descriptor = JSON.parse(new TextDecoder().decode(text));
+    const { vertex_count: vertices, index_count: indices, index_buffer: index } = descriptor;
+    const isWhole =
+      indices * (index.format === "uint16" ? 2 : 4) <= index.size &&
+      descriptor.vertex_buffers.every(({ stride, size }) => vertices * stride <= size);
+    if (!isWhole) throw new RangeError("a buffer is too small for its count");
+    return descriptor;
+  } catch (cause) {
+    throw new Error("this bin file's descriptor is damaged", { cause });
+  }
+}
+
 /**
  * Reads a `bin` file, copying nothing unless it starts at an address that is not a multiple of 4.
  * @param {ArrayBuffer | Uint8Array} file
@@ -218,8 +238,7 @@ export function parseMesh(file) {
     throw new Error(`this bin file is cut short, at ${bytes.length} bytes`);
   };
   const payload = HEADER_SIZE + header.getUint32(8, true);
-  /** @type {Descriptor} */
-  const descriptor = JSON.parse(new TextDecoder().decode(view(HEADER_SIZE, payload - HEADER_SIZE)));
+  const descriptor = parseDescriptor(view(HEADER_SIZE, payload - HEADER_SIZE));
   const { offset, size, format } = descriptor.index_buffer;
   const indexBuffer = view(payload + offset, size);
   const memory = /** @type {ArrayBuffer} */ (bytes.buffer);
@@ -236,6 +255,15 @@ export function parseMesh(file) {
     ),
     bytes,
   };
+}
+
+/**
+ * A part's material, or the plain one that the descriptor leaves out. Vertex colours multiply it.
+ * @param {Part} part
+ * @returns {Material}
+ */
+export function materialOf(part) {
+  return part.material ?? { color: [0.1875, 0.375, 0.625, 1], roughness: 0.75, metallic: 0 };
 }
 
 /** By component type: its typed array, and the integer that stands for 1 if it is normalised. */

@@ -6,7 +6,7 @@ import { setUpExports } from "./exports.js";
 import { Gallery } from "./gallery.js";
 import { Panel } from "./panel.js";
 import { showBytes, showFacts, showParts } from "./readouts.js";
-import { entryNamed, fromFragment, inFormat, respelt, toFragment } from "./request.js";
+import { entryNamed, formatOf, fromFragment, inFormat, respelt, toFragment } from "./request.js";
 import { MODES } from "./shaders.js";
 import { Viewer } from "./viewer.js";
 
@@ -22,7 +22,8 @@ const MILLISECONDS = {
 
 const notice = find("notice");
 const progress = find("progress", HTMLProgressElement);
-const viewer = new Viewer(find("view", HTMLCanvasElement));
+const canvas = find("view", HTMLCanvasElement);
+const viewer = new Viewer(canvas);
 
 /** @param {string | MeshRequest} wanted */
 const fetchWithToken = (wanted) => fetchReply(wanted, { token: token.get() });
@@ -76,8 +77,8 @@ class Playground {
     this.#change(request ?? first.examples[0]);
   }
 
-  /** @param {string} format */
-  #requestFor(format) {
+  /** @param {string} [format] */
+  #requestFor(format = formatOf(this.#request)) {
     return inFormat(
       this.#request,
       format,
@@ -87,7 +88,7 @@ class Playground {
 
   /** @param {MeshRequest} request @param {boolean} [isNewSubject] whether it deserves a step in the history */
   #change(request, isNewSubject = false) {
-    if (isNewSubject) history.pushState(null, "", toFragment(request, viewer.mode));
+    if (isNewSubject) this.#addToHistory(request);
     this.#isNewSubject ||= isNewSubject || request.generator !== this.#request.generator;
     this.#request = respelt(
       request,
@@ -95,17 +96,23 @@ class Playground {
     );
     this.#panel.show(this.#request);
     this.#gallery.select(request.generator);
-    find("url", HTMLInputElement).value = meshUrl(
-      this.#requestFor("space" in request ? "bin" : "glb"),
-    );
+    find("url", HTMLInputElement).value = meshUrl(this.#requestFor());
     document.title = `${request.generator} · meshmill`;
     this.#writeUrl();
     this.#isStale = true;
+    canvas.ariaBusy = "true";
     const wait = this.#inFlight
       ? this.#inFlight.began + MILLISECONDS.beforeAborting - performance.now()
       : 0;
     clearTimeout(this.#loadTimer);
     this.#loadTimer = window.setTimeout(() => this.#load(), wait);
+  }
+
+  /** @param {MeshRequest} next */
+  #addToHistory(next) {
+    const [from, to] = [this.#request, next].map((request) => toFragment(request, viewer.mode));
+    history.replaceState(null, "", from); // the latest edit may not have been written yet
+    if (to !== from) history.pushState(null, "", to);
   }
 
   #writeUrl() {
@@ -128,7 +135,6 @@ class Playground {
     const timer = setTimeout(() => (progress.hidden = false), MILLISECONDS.beforeProgress);
     this.#isStale = false;
     progress.removeAttribute("value");
-    document.body.ariaBusy = "true";
     try {
       const mesh = await fetchMesh(
         { ...this.#requestFor("bin"), buffer: undefined },
@@ -154,13 +160,14 @@ class Playground {
       return;
     }
     progress.hidden = true;
-    document.body.ariaBusy = "false";
+    canvas.ariaBusy = "false";
     this.#gallery.loadPictures(fetchWithToken);
   }
 
   /** @param {import("../client.js").Mesh} mesh @param {boolean} isNewSubject @param {number} milliseconds */
   #show(mesh, isNewSubject, milliseconds) {
     if (!this.#isStale) this.#isNewSubject = false;
+    this.#panel.blame();
     say(notice, viewer.show(mesh, isNewSubject));
     showFacts(mesh, milliseconds);
     showParts(mesh, viewer);
@@ -169,8 +176,8 @@ class Playground {
 
   /** The last good mesh stays. @param {unknown} error */
   #report(error) {
-    const beside = error instanceof MeshmillError && this.#panel.blame(error.pointer, error.detail);
-    if (beside) say(notice);
+    const problem = error instanceof MeshmillError && error.status !== 401 ? error : undefined;
+    if (this.#panel.blame(problem?.pointer, problem?.detail)) say(notice);
     else report(error);
   }
 }

@@ -1,5 +1,5 @@
 // The page's own settings: its theme, and the token for a server that wants one.
-import { find, stored } from "./dom.js";
+import { find, say, stored } from "./dom.js";
 
 export const token = stored("sessionStorage", "meshmill-token");
 
@@ -18,7 +18,7 @@ export function setUpTheme() {
 /** @param {string} reason */
 export function askForToken(reason) {
   const dialog = find("token-dialog", HTMLDialogElement);
-  find("token-reason").textContent = reason;
+  say(find("token-reason"), reason);
   find("open-token").hidden = false;
   if (!dialog.open) dialog.showModal();
 }

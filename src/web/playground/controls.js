@@ -1,5 +1,5 @@
 // One control for each shape of schema. None knows a generator.
-import { make, messageOf } from "./dom.js";
+import { fill, make, messageOf, onTyping } from "./dom.js";
 import { inline, plain } from "./request.js";
 
 /**
@@ -23,9 +23,14 @@ const isNumber = (schema) => schema?.type === "number" || schema?.type === "inte
 const isVector = (schema) =>
   isNumber(schema.items) && schema.minItems === schema.maxItems && schema.maxItems <= 4;
 
-/** What a person is typing is left alone. @type {(input: HTMLInputElement | HTMLTextAreaElement, text: string) => void} */
-function fill(input, text) {
-  if (document.activeElement !== input) input.value = text;
+/** A slider's ends, on round steps. @param {Schema} schema @param {number[] | undefined} usual */
+function sliderRange({ type, minimum = -Infinity, maximum = Infinity }, usual) {
+  const start = Math.max(minimum, Math.min(-10, maximum - 20));
+  const [low, high] =
+    usual ?? (maximum - minimum <= 1e5 ? [minimum, maximum] : [start, start + 20]);
+  const step = type === "integer" ? 1 : Number(`1e${Math.floor(Math.log10((high - low) / 100))}`);
+  const min = Number((Math.ceil(low / step - 1e-9) * step).toPrecision(12));
+  return { min, max: high, step };
 }
 
 /**
@@ -36,10 +41,7 @@ function fill(input, text) {
  * @returns {Control}
  */
 function numberRow(schema, usual, label, change) {
-  const [min, max] =
-    usual ??
-    (schema.maximum - schema.minimum <= 1e5 ? [schema.minimum, schema.maximum] : [-10, 10]);
-  const step = schema.type === "integer" ? 1 : 10 ** Math.floor(Math.log10((max - min) / 100));
+  const { min, max, step } = sliderRange(schema, usual);
   const slider = make("input", { type: "range", min, max, step, "aria-label": `${label} slider` });
   const box = make("input", {
     type: "number",
@@ -48,7 +50,7 @@ function numberRow(schema, usual, label, change) {
     "aria-label": label,
   });
   slider.oninput = () => change(slider.valueAsNumber);
-  box.oninput = () => box.value && change(box.valueAsNumber);
+  onTyping(box, () => box.value && change(box.valueAsNumber));
   box.onchange = () => box.value || change(undefined);
   return {
     element: make("div", { className: "row" }, slider, box),
@@ -152,7 +154,7 @@ function switchControl(schema, { name, change }) {
 }
 
 /**
- * Anything else is typed: JSON if it starts like JSON, else a string, with any names as suggestions.
+ * Anything else is typed, as in a URL: JSON, a list with commas, or a string. Names are suggested.
  * @type {(schema: Schema, wiring: Wiring) => Control}
  */
 function textControl(schema, { name, change, complain }) {
@@ -162,17 +164,23 @@ function textControl(schema, { name, change, complain }) {
   const box = make(isLong ? "textarea" : "input", {
     className: "code",
     spellcheck: false,
+    autocapitalize: "off",
     "aria-label": name,
   });
   if (box instanceof HTMLTextAreaElement) box.rows = 4;
-  box.oninput = () => {
-    const text = box.value.trim();
+  const takesList = shapes.some((shape) => shape.type === "array");
+  /** @param {string} text */
+  const read = (text) => {
+    if (/^[[{]/.test(text)) return JSON.parse(text);
+    return takesList && text.includes(",") ? text.split(/\s*,\s*/) : text || undefined;
+  };
+  onTyping(box, () => {
     try {
-      change(/^[[{]/.test(text) ? JSON.parse(text) : text || undefined);
+      change(read(box.value.trim()));
     } catch (error) {
       complain(messageOf(error));
     }
-  };
+  });
   /** @type {string[]} */
   const names = shapes.flatMap((shape) => shape.enum ?? []);
   const chips = names.map((choice) => make("button", { onclick: () => change(choice) }, choice));

@@ -30,8 +30,50 @@ export function find(id, kind) {
 
 /** Shows a message, or hides its place if there is none. @type {(place: HTMLElement, message?: string) => void} */
 export function say(place, message = "") {
-  place.textContent = message;
+  // A screen reader would read the same alert again.
+  if (place.textContent !== message) place.textContent = message;
   place.hidden = !message;
+}
+
+/**
+ * A place for what is wrong with a field. Text that cannot be read never reaches the server, so
+ * its message outranks the server's, which is about something older.
+ * @param {HTMLElement} place
+ * @param {Iterable<Element>} inputs
+ */
+export function faultsAt(place, inputs) {
+  const messages = { typo: "", refusal: "" };
+  return (/** @type {Partial<typeof messages>} */ news) => {
+    const { typo, refusal } = Object.assign(messages, news);
+    say(place, typo || refusal);
+    for (const input of inputs) input.setAttribute("aria-invalid", String(!place.hidden));
+  };
+}
+
+/** @typedef {HTMLInputElement | HTMLTextAreaElement} TextBox */
+
+/** @type {TextBox | undefined} */
+let beingRead;
+
+/** @type {(box: TextBox, read: () => void) => void} */
+export function onTyping(box, read) {
+  box.oninput = () => {
+    beingRead = box;
+    try {
+      read();
+    } finally {
+      beingRead = undefined;
+    }
+  };
+}
+
+/**
+ * Sets a box's text, unless the change came from typing there. Focus would not tell: it stays in
+ * a box while a finger moves a slider, or the browser goes back.
+ * @type {(box: TextBox, text: string) => void}
+ */
+export function fill(box, text) {
+  if (box !== beingRead) box.value = text;
 }
 
 /** @param {unknown} error */

@@ -1,5 +1,6 @@
 // The dialogs that a person leaves with: files and code.
 import { find, make, messageOf, say, segments } from "./dom.js";
+import { fileName } from "./request.js";
 import { snippets } from "./snippets.js";
 
 /**
@@ -7,7 +8,7 @@ import { snippets } from "./snippets.js";
  *
  * @typedef {object} Exporter
  * @property {string[]} formats
- * @property {(format: string) => MeshRequest} requestFor
+ * @property {(format?: string) => MeshRequest} requestFor by default in the format that it asks for
  * @property {(request: MeshRequest) => Promise<Response>} fetchReply
  * @property {() => boolean} needsToken
  */
@@ -31,7 +32,7 @@ async function download({ requestFor, fetchReply }, format, button) {
   button.ariaBusy = "true";
   try {
     const href = URL.createObjectURL(await (await fetchReply(request)).blob());
-    make("a", { href, download: `${request.generator}.${format}` }).click();
+    make("a", { href, download: fileName(request) }).click();
     setTimeout(() => URL.revokeObjectURL(href), 60_000);
   } catch (error) {
     say(find("download-error"), messageOf(error));
@@ -51,16 +52,36 @@ async function copy(source) {
   }
 }
 
+/**
+ * Why the server would refuse a request, if so: the viewer reads `bin`, which allows layouts that
+ * other formats do not.
+ * @param {Exporter} exporter
+ * @param {MeshRequest} request
+ */
+async function refusalOf({ fetchReply }, request) {
+  try {
+    await (await fetchReply(request)).body?.cancel();
+    return "";
+  } catch (error) {
+    return `As ${request.format}, this request fails: ${messageOf(error)}`;
+  }
+}
+
 /** @param {Exporter} exporter */
-function setUpCode({ requestFor, needsToken }) {
+function setUpCode(exporter) {
   const button = find("copy");
   let chosen = "url";
-  const write = () => {
-    const subject = { glb: requestFor("glb"), raw: requestFor("bin"), needsToken: needsToken() };
-    const { code, note } = snippets[chosen].write(subject);
+  let writings = 0;
+  const write = async () => {
+    const writing = ++writings;
+    const request = exporter.requestFor(snippets[chosen].format);
+    const { code, note } = snippets[chosen].write(request, exporter.needsToken());
     find("snippet").textContent = code;
     say(find("snippet-note"), note);
+    say(find("snippet-error"));
     button.textContent = "Copy";
+    const refusal = await refusalOf(exporter, request);
+    if (writing === writings) say(find("snippet-error"), refusal);
   };
   const labels = Object.fromEntries(
     Object.entries(snippets).map(([name, { label }]) => [name, label]),

@@ -1,14 +1,15 @@
 // Fields made from a schema's properties, each with its help and a place for its error.
 import { controlFor } from "./controls.js";
-import { make, say } from "./dom.js";
+import { faultsAt, make } from "./dom.js";
 import { plain } from "./request.js";
 
 /**
  * @typedef {import("./request.js").Schema} Schema
  *
  * @typedef {object} Form
- * @property {(values: Record<string, unknown>) => void} show also clears errors
- * @property {(path: string[], message: string) => boolean} blame whether a field took the message
+ * @property {(values: Record<string, unknown>) => void} show
+ * @property {(path: string[], message: string) => HTMLElement | undefined} blame puts the server's
+ *   message beside the field at this path, clears the others, and returns its place
  */
 
 let fieldCount = 0;
@@ -32,12 +33,7 @@ function makeField(name, schema, required, change) {
     { className: "small", "aria-label": `Reset ${name}`, onclick: () => change(undefined) },
     "reset",
   );
-  /** @param {string} [message] */
-  const complain = (message) => {
-    say(error, message);
-    inputs.forEach((input) => input.setAttribute("aria-invalid", String(Boolean(message))));
-  };
-  const control = controlFor(schema, { name, change, complain });
+  const control = controlFor(schema, { name, change, complain: (typo) => note({ typo }) });
   const head = make(
     "div",
     { className: "head" },
@@ -56,15 +52,17 @@ function makeField(name, schema, required, change) {
   );
   const inputs = element.querySelectorAll("input, select, textarea");
   inputs.forEach((input) => input.setAttribute("aria-describedby", `${error.id} ${help.id}`));
+  const note = faultsAt(error, inputs);
   return {
     name,
     element,
-    complain,
+    error,
+    note,
     /** @param {unknown} value */
     show(value) {
       reset.hidden = required || value === undefined;
       control.show(value);
-      complain();
+      note({ typo: "" });
     },
   };
 }
@@ -87,9 +85,9 @@ export function makeForm(container, schema, names, change) {
   return {
     show: (values) => fields.forEach((field) => field.show(values[field.name] ?? undefined)),
     blame([key], message) {
-      const field = fields.find(({ name }) => plain(name) === plain(key));
-      field?.complain(message);
-      return Boolean(field);
+      const blamed = fields.find(({ name }) => plain(name) === plain(key));
+      for (const field of fields) field.note({ refusal: field === blamed ? message : "" });
+      return blamed?.error;
     },
   };
 }

@@ -1,4 +1,5 @@
 // A button for each generator, with the server's own picture of its first example.
+import { MeshmillError } from "../client.js";
 import { find, make } from "./dom.js";
 import { inFormat, plain } from "./request.js";
 
@@ -49,13 +50,17 @@ export class Gallery {
         const { schema, examples } = item.entry;
         // Shapes differ in their triangles, and seeded worlds in their colours.
         const look = { image_size: [168, 126], view: [30, 32], wireframe: !schema.properties.seed };
-        const response = await fetchReply({ ...inFormat(examples[0], "png", schema), ...look });
-        item.picture.replaceChildren(
-          make("img", { src: URL.createObjectURL(await response.blob()), alt: "" }),
-        );
+        try {
+          const response = await fetchReply({ ...inFormat(examples[0], "png", schema), ...look });
+          const src = URL.createObjectURL(await response.blob());
+          item.picture.replaceChildren(make("img", { src, alt: "" }));
+        } catch (error) {
+          // The button works without its picture. Another token, or a calmer server, may yet give it.
+          const isFinal = error instanceof MeshmillError && ![401, 503].includes(error.status);
+          if (!isFinal) this.#waiting.push(item);
+        }
       }
     };
-    // A server that refuses pictures still has a usable gallery.
-    await Promise.allSettled(Array.from({ length: PICTURES_AT_ONCE }, work));
+    await Promise.all(Array.from({ length: PICTURES_AT_ONCE }, work));
   }
 }

@@ -81,19 +81,22 @@ export function makeOpsForm(container, entries, change) {
         ops.length !== cards.length ||
         ops.some((op, index) => String(op?.op) !== cards[index].name)
       ) {
+        // The keyboard's place would be lost with the button that had it.
+        if (container.contains(document.activeElement)) add.focus();
         cards.forEach((card) => card.element.remove());
         cards = ops.map(makeCard);
         add.before(...cards.map((card) => card.element));
       }
-      cards.forEach((card, index) => {
-        say(card.error);
-        card.form.show(respelt(ops[index] ?? {}, card.schema));
-      });
+      cards.forEach((card, index) => card.form.show(respelt(ops[index] ?? {}, card.schema)));
     },
     blame([key, index, ...path], message) {
-      const card = key === "ops" ? cards[Number(index)] : undefined;
-      if (card && !card.form.blame(path, message)) say(card.error, message);
-      return Boolean(card);
+      const blamed = key === "ops" ? cards[Number(index)] : undefined;
+      const places = cards.map((card) => {
+        const field = card.form.blame(card === blamed ? path : [], message);
+        say(card.error, card === blamed && !field ? message : "");
+        return field ?? card.error;
+      });
+      return blamed && places[Number(index)];
     },
   };
 }

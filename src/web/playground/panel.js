@@ -1,5 +1,5 @@
 // The side panel: the forms and the JSON editor, all showing one request.
-import { find, make, messageOf, say } from "./dom.js";
+import { faultsAt, fill, find, make, messageOf, onTyping } from "./dom.js";
 import { makeForm, withKey } from "./form.js";
 import { makeOpsForm } from "./ops.js";
 import { entryNamed, pretty } from "./request.js";
@@ -11,9 +11,16 @@ import { entryNamed, pretty } from "./request.js";
 
 const LAYOUT_KEYS = ["layout", "space", "index_format"];
 
+/** @param {HTMLElement} element in the panel */
+function isInSight(element) {
+  const [own, panel] = [element, find("panel")].map((each) => each.getBoundingClientRect());
+  return !element.hidden && own.top >= panel.top && own.bottom <= panel.bottom;
+}
+
 export class Panel {
   #editor = find("json", HTMLTextAreaElement);
   #editorError = find("json-error");
+  #note = faultsAt(this.#editorError, [this.#editor]);
   /** @type {import("./form.js").Form[]} */
   #forms = [];
   /** @type {Entry | undefined} */
@@ -31,7 +38,7 @@ export class Panel {
     this.#catalogue = catalogue;
     this.#change = change;
     find("ops-section").hidden = !catalogue.ops.length;
-    this.#editor.oninput = () => this.#readEditor();
+    onTyping(this.#editor, () => this.#readEditor());
   }
 
   #readEditor() {
@@ -39,10 +46,10 @@ export class Panel {
     try {
       request = JSON.parse(this.#editor.value);
     } catch (error) {
-      return say(this.#editorError, messageOf(error));
+      return this.#note({ typo: messageOf(error) });
     }
     if (typeof request?.generator === "string") this.#change(request);
-    else say(this.#editorError, 'a request is an object with a "generator"');
+    else this.#note({ typo: 'a request is an object with a "generator"' });
   }
 
   /** @param {Entry} entry */
@@ -58,6 +65,7 @@ export class Panel {
         make("button", { onclick: () => this.#change(example, true) }, `Example ${index + 1}`),
       ),
     );
+    if (document.activeElement !== this.#editor) find("panel").scrollTop = 0;
     this.#entry = entry;
     this.#forms = [
       makeForm(find("fields"), schema, own, set),
@@ -72,19 +80,21 @@ export class Panel {
     if (entry && entry !== this.#entry) this.#build(entry);
     this.#request = request;
     this.#forms.forEach((form) => form.show(request));
-    say(this.#editorError);
-    if (document.activeElement !== this.#editor) this.#editor.value = pretty(request);
+    this.#note({ typo: "" });
+    fill(this.#editor, pretty(request));
   }
 
   /**
    * Shows a message beside the field that a JSON Pointer names, and under the editor for whoever
-   * is typing there. Returns whether there is such a field.
-   * @param {string | undefined} pointer
-   * @param {string} message
+   * is typing there. It stays until the next call, so that the panel keeps still under a dragged
+   * slider. Returns whether it can be seen without scrolling.
+   * @param {string} [pointer]
+   * @param {string} [message]
    */
-  blame(pointer, message) {
-    const path = (pointer ?? "").split("/").slice(1);
-    if (document.activeElement === this.#editor) say(this.#editorError, message);
-    return this.#forms.some((form) => form.blame(path, message));
+  blame(pointer = "", message = "") {
+    const path = pointer.split("/").slice(1);
+    const places = this.#forms.flatMap((form) => form.blame(path, message) ?? []);
+    this.#note({ refusal: document.activeElement === this.#editor ? message : "" });
+    return [...places, this.#editorError].some(isInSight);
   }
 }

@@ -20,7 +20,7 @@ export function showFacts({ descriptor, bytes, headers }, milliseconds) {
     vertices: descriptor.vertex_count.toLocaleString("en"),
     triangles: (descriptor.index_count / 3).toLocaleString("en"),
     size: sizeText(bytes.length),
-    server: `${rounded(Number(serverTime?.[1] ?? 0))} ms`,
+    server: serverTime ? `${rounded(Number(serverTime[1]))} ms` : "–", // a hit is not timed
     fetch: `${rounded(milliseconds)} ms`,
     cache: /(hit|miss|collapsed)$/.exec(headers?.get("Cache-Status") ?? "")?.[1] ?? "unknown",
   };

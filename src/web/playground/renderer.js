@@ -1,4 +1,5 @@
 // Draws parts with a sun, its shadows, and a ground grid.
+import { materialOf } from "../client.js";
 import { axesAt, projection } from "./matrix.js";
 import { fragmentShader, LOCATIONS, MODES, PASSES, vertexShader } from "./shaders.js";
 
@@ -18,8 +19,6 @@ import { fragmentShader, LOCATIONS, MODES, PASSES, vertexShader } from "./shader
  */
 
 const SHADOW_SIZE = 2048;
-const PLAIN = { color: [0.3, 0.42, 0.62, 1], roughness: 0.6 };
-const WHITE = { ...PLAIN, color: [1, 1, 1, 1] };
 
 /** @param {WebGL2RenderingContext} gl */
 function makeProgram(gl) {
@@ -50,14 +49,6 @@ function makeDepthTexture(gl, size) {
   gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_MIN_FILTER, gl.LINEAR);
   gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_COMPARE_MODE, gl.COMPARE_REF_TO_TEXTURE);
   return texture;
-}
-
-/** @param {Placed} placed */
-function materialOf({ gpu, part }) {
-  const hasColors = gpu.mesh.descriptor.vertex_buffers.some(({ attributes }) =>
-    attributes.some(({ name }) => name === "color"),
-  );
-  return part.material ?? (hasColors ? WHITE : PLAIN);
 }
 
 export class Renderer {
@@ -111,9 +102,8 @@ export class Renderer {
     const gl = this.#gl;
     gl.uniform1i(this.#uniform("pass"), pass);
     gl.uniform1f(this.#uniform("lift"), pass === PASSES.edges ? 0.003 : 0);
-    for (const placed of parts) {
-      const { gpu, part, place } = placed;
-      const { color, roughness } = materialOf(placed);
+    for (const { gpu, part, place } of parts) {
+      const { color, roughness } = materialOf(part);
       // Edges fade as they crowd, so that a fine mesh does not turn black.
       const ink = [
         0.04,
@@ -171,7 +161,7 @@ export class Renderer {
     const gl = this.#gl;
     const { parts, mode, view } = scene;
     const isSolid = (/** @type {Placed} */ placed) =>
-      mode !== "lit" || materialOf(placed).color[3] >= 1;
+      mode !== "lit" || materialOf(placed.part).color[3] >= 1;
     const solids = parts.filter(isSolid);
     gl.depthMask(true);
     this.#drawShadows(scene, solids);

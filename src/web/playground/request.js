@@ -47,6 +47,14 @@ export function inFormat(request, format, schema) {
   return { ...Object.fromEntries(honoured), generator: request.generator, format };
 }
 
+/** The format of the URL to leave with. glTF has one space, so another means the raw buffers. @param {MeshRequest} request */
+export const formatOf = ({ format, space }) =>
+  plain(format ?? (plain(space ?? "gltf") === "gltf" ? "glb" : "bin"));
+
+/** A name that cannot lead out of a folder, whatever a shared link holds. @param {MeshRequest} request */
+export const fileName = ({ generator, format }) =>
+  [generator, format].map((word) => String(word).replace(/\W/g, "_")).join(".");
+
 /** @param {string} text */
 function valueOf(text) {
   try {

@@ -1,14 +1,12 @@
 // Code that fetches a request. Users' text is quoted for each language.
-import { meshUrl } from "../client.js";
-import { inline } from "./request.js";
+import { LONGEST_URL, meshUrl } from "../client.js";
+import { fileName, inline } from "./request.js";
 
 /**
  * @typedef {import("./request.js").MeshRequest} MeshRequest
- * @typedef {{glb: MeshRequest, raw: MeshRequest, needsToken: boolean}} Subject `raw` is for `bin`
- * @typedef {(subject: Subject) => {code: string, note?: string}} Snippet
+ * @typedef {(request: MeshRequest, needsToken: boolean) => {code: string, note?: string}} Snippet
  */
 
-const LONGEST_URL = 2000;
 const root = new URL("..", import.meta.url).href;
 
 /** @param {string} text */
@@ -23,22 +21,20 @@ const forAttribute = (text) =>
 /** Safe inside a <script> too. @param {unknown} value */
 const forScript = (value) => inline(value).replaceAll("<", "\\u003c");
 
-/** @param {Subject} subject */
-function noteOnUrl({ glb, needsToken }) {
+/** @param {MeshRequest} request @param {boolean} needsToken */
+function noteOnUrl(request, needsToken) {
   if (needsToken)
     return "This server wants a token, which a bare URL cannot carry. `meshmill sign` makes a URL that needs none.";
-  return meshUrl(glb).length > LONGEST_URL
+  return meshUrl(request).length > LONGEST_URL
     ? "Some proxies refuse a URL this long; curl and three.js send the request as a body."
     : "";
 }
 
 /** @type {Snippet} */
-function curl({ glb, raw, needsToken }) {
-  // glTF has one space, so a request for another means the raw buffers.
-  const request = "space" in raw ? raw : glb;
+function curl(request, needsToken) {
   const url = meshUrl(request);
   const lines = [
-    `curl --fail-with-body -o ${forShell(`${request.generator}.${request.format}`)}`,
+    `curl --fail-with-body -o ${forShell(fileName(request))}`,
     ...(needsToken ? ['-H "Authorization: Bearer $MESHMILL_TOKEN"'] : []),
     url.length <= LONGEST_URL
       ? forShell(url)
@@ -48,41 +44,54 @@ function curl({ glb, raw, needsToken }) {
 }
 
 /** @type {Snippet} */
-function three({ raw, needsToken }) {
+function three(raw, needsToken) {
   const request = Object.fromEntries(
-    Object.entries({ ...raw, space: "opengl" }).filter(([key]) => key !== "format"),
+    Object.entries({ ...raw, space: "opengl" }).filter(
+      ([key]) => !["format", "buffer"].includes(key),
+    ),
   );
   const code = `import * as THREE from "three";
-import { fetchMesh, toThreeGeometry } from ${forScript(`${root}client.js`)};
+import { fetchMesh, materialOf, toThreeGeometry } from ${forScript(`${root}client.js`)};
 
 const mesh = await fetchMesh(${forScript(request)}${needsToken ? ", { token }" : ""});
 const geometry = toThreeGeometry(mesh, THREE);
-const materials = mesh.descriptor.parts.map(({ material: { color = [0.5, 0.5, 0.5, 1] } = {} }) =>
+const materials = mesh.descriptor.parts.map(materialOf).map(({ color, roughness, metallic }) =>
   new THREE.MeshStandardMaterial({
     color: new THREE.Color().fromArray(color),
     opacity: color[3],
     transparent: color[3] < 1,
+    roughness,
+    metalness: metallic,
     vertexColors: geometry.hasAttribute("color"),
+    flatShading: !geometry.hasAttribute("normal"),
   }));
 const object = new THREE.Mesh(geometry, materials);
 object.position.fromArray(mesh.descriptor.origin);
 scene.add(object);`;
-  return { code, note: "A page that is not on localhost needs the server's --cors-origin." };
+  const given = needsToken ? "`scene` and `token` are yours" : "`scene` is yours";
+  return {
+    code,
+    note: `${given}. A page that is not on localhost needs the server's --cors-origin.`,
+  };
 }
 
-/** @type {Record<string, {label: string, write: Snippet}>} */
+/** @type {Record<string, {label: string, format?: string, write: Snippet}>} */
 export const snippets = {
   url: {
     label: "URL",
-    write: (subject) => ({ code: meshUrl(subject.glb), note: noteOnUrl(subject) }),
+    write: (request, needsToken) => ({
+      code: meshUrl(request),
+      note: noteOnUrl(request, needsToken),
+    }),
   },
   curl: { label: "curl", write: curl },
-  three: { label: "three.js", write: three },
+  three: { label: "three.js", format: "bin", write: three },
   "model-viewer": {
     label: "<model-viewer>",
-    write: (subject) => ({
-      code: `<model-viewer src="${forAttribute(meshUrl(subject.glb))}" alt="${forAttribute(subject.glb.generator)}" camera-controls></model-viewer>`,
-      note: noteOnUrl(subject) || "The page must load the @google/model-viewer module.",
+    format: "glb",
+    write: (request, needsToken) => ({
+      code: `<model-viewer src="${forAttribute(meshUrl(request))}" alt="${forAttribute(String(request.generator))}" camera-controls></model-viewer>`,
+      note: noteOnUrl(request, needsToken) || "The page must load the @google/model-viewer module.",
     }),
   },
 };

@@ -69,11 +69,15 @@ export class Viewer {
     return count ? "" : "This mesh is empty.";
   }
 
+  get #spread() {
+    return (this.#gpu?.mesh.descriptor.pieces.length ?? 0) > 1 ? this.spread : 0;
+  }
+
   frame() {
     const { centre, half } = this.#box;
     const unit = Math.hypot(...half) || 1;
     this.#stage = { centre, unit };
-    this.#camera.frame(half.map((size) => (size / unit) * (1 + this.spread)));
+    this.#camera.frame(half.map((size) => (size / unit) * (1 + this.#spread)));
     this.redraw();
   }
 
@@ -98,7 +102,7 @@ export class Viewer {
 
     const { parts, pieces } = gpu.mesh.descriptor;
     const { centre, unit } = this.#stage;
-    const spread = pieces.length > 1 ? this.spread : 0;
+    const spread = this.#spread;
     const shift = add(gpu.turned(gpu.decode.offset), centre, -1);
     const placed = parts
       .filter(({ name }) => !this.hiddenParts.has(name))
@@ -124,6 +128,5 @@ export class Viewer {
       floor: (this.#box.centre[1] - this.#box.half[1] * (1 + spread) - centre[1]) / unit - 0.003,
       grid: [...centre, unit].map((value) => value / cellSize),
     });
-    canvas.dataset.frames = String(Number(canvas.dataset.frames ?? 0) + 1);
   }
 }

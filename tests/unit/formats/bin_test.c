@@ -94,7 +94,8 @@ TEST(parts_and_pieces_are_described)
     expect_json(descriptor, "origin", "[6378137.125,0,-0.1]");
     expect_json(descriptor, "parts/2",
                 "{'name':'glass','piece':1,'first_vertex':8,'vertex_count':4,'first_index':12,"
-                "'index_count':6,'bounds':{'min':[8,0,-3],'max':[11,1,-3]}}");
+                "'index_count':6,'bounds':{'min':[8,0,-3],'max':[11,1,-3]},"
+                "'material':{'color':[0,0,1,0.5],'roughness':0,'metallic':0}}");
     expect_json(descriptor, "pieces", "[{'pivot':[0,0,0]},{'pivot':[1,0,0.5]}]");
     ck_assert_str_eq(json_string_value(json_at(descriptor, "parts/1/name")),
                      SAMPLE_HOSTILE_NAME_READ);
