@@ -33,7 +33,7 @@ const char *meshmill_error_pointer(const meshmill_error *error);
 const char *meshmill_error_detail(const meshmill_error *error);
 void meshmill_error_free(meshmill_error *error);
 
-/* Options. A mesh copies them as it is made. Threads may share them while none sets them. */
+/* Options. A mesh needs them only while it is made. Threads may share them while none sets them. */
 
 /* The defaults, or NULL if there is no memory. */
 meshmill_options *meshmill_options_new(void);
@@ -41,6 +41,19 @@ meshmill_options *meshmill_options_new(void);
 void meshmill_options_set_max_output(meshmill_options *options, uint64_t bytes);
 /* The most memory that one mesh may hold. Default: 2 GiB. */
 void meshmill_options_set_max_memory(meshmill_options *options, uint64_t bytes);
+
+/* An id's 64 hex digits and their terminator. */
+#define MESHMILL_ID_SIZE 65
+
+/* These supply a file to the meshes made with these options, and give the id that requests name as
+ * `source`: its SHA-256, as on a server. The options keep the file open, and it must not change. A
+ * descriptor stays the caller's; a regular file counts from its start, and a pipe is read to its
+ * end. No request can name a path. */
+bool meshmill_options_add_file(meshmill_options *options, const char *path,
+                               char id[MESHMILL_ID_SIZE], meshmill_error **error);
+bool meshmill_options_add_descriptor(meshmill_options *options, int descriptor,
+                                     char id[MESHMILL_ID_SIZE], meshmill_error **error);
+
 void meshmill_options_free(meshmill_options *options);
 
 /* Meshes. Threads may share one, until it is freed. */

@@ -34,6 +34,7 @@
     X(PRECISION, "too_fine", 422, "Too fine for float32")                                  \
     X(IMPOSSIBLE, "impossible", 422, "Impossible for this input")                          \
     X(SYSTEM, "system_error", 500, "System error")                                         \
+    X(STORAGE_FULL, "storage_full", 507, "Asset store full")                               \
     X(CANCELLED, "cancelled", 503, "Cancelled")                                            \
     X(BUSY, "busy", 503, "Server busy")                                                    \
     X(PENDING, "pending", 503, "Server busy")                                              \

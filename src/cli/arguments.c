@@ -1,5 +1,6 @@
 #include "cli/arguments.h"
 
+#include "cli/paths.h"
 #include "request/arena.h"
 #include "request/catalogue.h"
 #include "request/parse.h"
@@ -86,8 +87,77 @@ static void add_encoded(struct mm_text *url, const char *lead, const char *text,
     mm_query_end_pair(url, start);
 }
 
+/* A request's text, and what it takes to make the server's of it. */
+struct completion {
+    struct mm_text *text;
+    struct mm_files *files;
+    const char *output;
+    const struct mm_generator *generator; /* these two if it came as arguments */
+    char *const *pairs;
+    bool is_json;
+};
+
+static int append_json(const char *bytes, size_t length, void *text)
+{
+    mm_text_append(text, bytes, length);
+    return 0;
+}
+
+static bool rewrite(struct completion *completion, const json_t *request)
+{
+    struct mm_text *text = completion->text;
+    text->length = 0;
+    completion->is_json = true;
+    if (json_dump_callback(request, append_json, text, JSON_COMPACT) != 0)
+        return mm_fail(text->err, MM_ERR_MALFORMED, NULL, "the request is not UTF-8");
+    return mm_text_finish(text);
+}
+
+static const struct mm_request *read_completed(bool (*complete)(void *state),
+                                               struct completion *completion)
+{
+    struct mm_text *text = completion->text;
+    if (!mm_arena_run(complete, completion, text->memory, text->err))
+        return NULL;
+    const struct mm_request *request =
+        completion->is_json
+            ? mm_request_from_json(text->data, text->length, text->memory, text->err)
+            : mm_request_from_url(text->data, text->length, text->memory, text->err);
+    mm_free(text->memory, text->data);
+    return if_it_suits(completion->output, request, text->err);
+}
+
+/* A path goes past the query's rules, which give commas, brackets and spaces a meaning. */
+static bool has_path(const struct mm_generator *generator, const char *pair)
+{
+    size_t key_length = strcspn(pair, "=");
+    const struct mm_param *row = mm_row_named(generator->params, pair, key_length);
+    return row && row->type == MM_PARAM_ASSET && strcmp(pair + key_length, "=null") != 0;
+}
+
+static bool complete_url(void *state)
+{
+    struct completion *completion = state;
+    struct mm_text *url = completion->text;
+    struct mm_value root = {0};
+    if (!mm_parse_url(url->data, url->length, &root, url->err))
+        return false;
+    for (char *const *pair = completion->pairs; *pair; pair++) {
+        size_t key_length = strcspn(*pair, "=");
+        if (!has_path(completion->generator, *pair))
+            continue;
+        char *key = memcpy(mm_arena_alloc(key_length + 1), *pair, key_length);
+        key[key_length] = '\0';
+        json_object_set_new(root.json, key, json_string_nocheck(*pair + key_length + 1));
+    }
+    const struct mm_file *before = completion->files->added;
+    return mm_paths_resolve(completion->generator->params, &root, completion->files, url->err) &&
+           (completion->files->added == before || rewrite(completion, root.json));
+}
+
 const struct mm_request *mm_request_from_arguments(char *const *arguments, const char *output,
-                                                   struct mm_memory *memory, struct mm_error *err)
+                                                   struct mm_files *files, struct mm_memory *memory,
+                                                   struct mm_error *err)
 {
     const struct mm_generator *generator = mm_catalogue_find(*arguments, strlen(*arguments), err);
     const char *format = NULL;
@@ -103,12 +173,12 @@ const struct mm_request *mm_request_from_arguments(char *const *arguments, const
         if (has_key(*pair, "format"))
             continue;
         size_t key_length = strcspn(*pair, "=");
+        const char *value = has_path(generator, *pair) ? "" : *pair + key_length + 1;
         add_encoded(&url, "&", *pair, key_length);
-        add_encoded(&url, "=", *pair + key_length + 1, strlen(*pair + key_length + 1));
+        add_encoded(&url, "=", value, strlen(value));
     }
-    if (!mm_text_finish(&url))
-        return NULL;
-    return if_it_suits(output, mm_request_from_url(url.data, url.length, memory, err), err);
+    struct completion completion = {&url, files, output, generator, arguments + 1, false};
+    return mm_text_finish(&url) ? read_completed(complete_url, &completion) : NULL;
 }
 
 static bool read_whole(const char *path, struct mm_text *text)
@@ -126,45 +196,37 @@ static bool read_whole(const char *path, struct mm_text *text)
     return read && mm_text_finish(text);
 }
 
-struct completion {
-    struct mm_text *body;
-    const char *output;
-};
-
-static int append_json(const char *bytes, size_t length, void *text)
+/* Gives a body ids for its paths, and the extension's format if it names none. */
+static bool complete_body(void *state)
 {
-    mm_text_append(text, bytes, length);
-    return 0;
-}
-
-/* Rewrites a body that names no format so that it has the extension's. */
-static bool complete(void *state)
-{
-    const struct completion *completion = state;
-    struct mm_text *body = completion->body;
+    struct completion *completion = state;
+    struct mm_text *body = completion->text;
     struct mm_value root = {0};
     if (!mm_parse_body(body->data, body->length, &root, body->err))
         return false;
     struct mm_value given = mm_value_member(&root, "format");
-    if (mm_value_given(&given))
-        return true;
-    const char *format = format_for(completion->output, body->err);
-    if (!format)
-        return false;
-    json_object_set_new(root.json, given.key, json_string(format));
-    body->length = 0;
-    json_dump_callback(root.json, append_json, body, JSON_COMPACT);
-    return mm_text_finish(body);
+    if (!mm_value_given(&given)) {
+        const char *format = format_for(completion->output, body->err);
+        if (!format)
+            return false;
+        json_object_set_new(root.json, given.key, json_string(format));
+    }
+    struct mm_error for_the_reader;
+    const json_t *name = mm_value_member(&root, "generator").json;
+    const struct mm_generator *generator =
+        json_is_string(name)
+            ? mm_catalogue_find(json_string_value(name), json_string_length(name), &for_the_reader)
+            : NULL;
+    return (!generator ||
+            mm_paths_resolve(generator->params, &root, completion->files, body->err)) &&
+           rewrite(completion, root.json);
 }
 
 const struct mm_request *mm_request_from_file(const char *path, const char *output,
-                                              struct mm_memory *memory, struct mm_error *err)
+                                              struct mm_files *files, struct mm_memory *memory,
+                                              struct mm_error *err)
 {
     struct mm_text body = {.memory = memory, .err = err};
-    if (!read_whole(path, &body) ||
-        !mm_arena_run(complete, &(struct completion){&body, output}, memory, err))
-        return NULL;
-    const struct mm_request *request = mm_request_from_json(body.data, body.length, memory, err);
-    mm_free(memory, body.data);
-    return if_it_suits(output, request, err);
+    struct completion completion = {.text = &body, .files = files, .output = output};
+    return read_whole(path, &body) ? read_completed(complete_body, &completion) : NULL;
 }

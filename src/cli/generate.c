@@ -54,18 +54,20 @@ static bool check_terminal(int fd, const struct mm_request *request, struct mm_e
 }
 
 static bool make(const struct mm_request *request, const struct options *options,
-                 struct mm_destination *destination, struct mm_memory *memory, struct mm_error *err)
+                 const struct mm_files *files, struct mm_destination *destination,
+                 struct mm_memory *memory, struct mm_error *err)
 {
     struct mm_progress progress = mm_progress_start(destination->fd);
     struct mm_pool pool;
     if (!mm_pool_start(&pool, (unsigned)options->workers, &progress, err))
         return false;
     struct mm_mesh mesh;
-    bool made = mm_mesh_start(&mesh, request, memory->budget, options->max_output, err) &&
-                mm_pool_run(&pool, &mesh.work, err) &&
-                mm_memory_reserve(&mesh.work.memory, 0, err) &&
-                mm_pool_write(&pool, &mesh.output, destination, memory, err) &&
-                mm_destination_commit(destination, err);
+    bool made = mm_mesh_start(&mesh, request, memory->budget, options->max_output, err);
+    mesh.work.assets = &files->assets;
+    made = made && mm_pool_run(&pool, &mesh.work, err) &&
+           mm_memory_reserve(&mesh.work.memory, 0, err) &&
+           mm_pool_write(&pool, &mesh.output, destination, memory, err) &&
+           mm_destination_commit(destination, err);
     mm_progress_end(&progress);
     mm_pool_stop(&pool);
     mm_mesh_release(&mesh);
@@ -73,18 +75,18 @@ static bool make(const struct mm_request *request, const struct options *options
 }
 
 static bool read_and_make(char *const *arguments, const struct options *options,
-                          struct mm_memory *memory, struct mm_error *err)
+                          struct mm_files *files, struct mm_memory *memory, struct mm_error *err)
 {
     const char *output = options->output ? options->output : "-";
     const struct mm_request *request =
-        options->request ? mm_request_from_file(options->request, output, memory, err)
-                         : mm_request_from_arguments(arguments, output, memory, err);
+        options->request ? mm_request_from_file(options->request, output, files, memory, err)
+                         : mm_request_from_arguments(arguments, output, files, memory, err);
     if (!request)
         return false;
     struct mm_destination destination;
     bool made = mm_destination_open(&destination, output, err) &&
                 check_terminal(destination.fd, request, err) &&
-                make(request, options, &destination, memory, err);
+                make(request, options, files, &destination, memory, err);
     mm_destination_close(&destination);
     return made;
 }
@@ -98,7 +100,10 @@ static bool generate(char **arguments, struct mm_error *err)
     struct mm_budget budget = {.limit = (size_t)options.max_memory};
     struct mm_memory memory;
     mm_memory_init(&memory, &budget);
-    bool made = read_and_make(arguments, &options, &memory, err);
+    struct mm_files files;
+    mm_files_init(&files);
+    bool made = read_and_make(arguments, &options, &files, &memory, err);
+    mm_files_release(&files);
     if (!made)
         mm_budget_explain_unshared(&budget, err);
     mm_memory_release(&memory);
@@ -111,6 +116,7 @@ const struct mm_command mm_generate_command = {
     .summary = "Make one mesh, with the same bytes as the server's.",
     .examples = "  meshmill generate plane resolution=64,32 size=4,2 -o floor.glb\n"
                 "  meshmill generate box format=json -o -\n"
+                "  meshmill generate heightmap source=N44W072.hgt max_error=5 -o hills.glb\n"
                 "  meshmill generate --request floor.json -o floor.bin\n",
     .flags = flags,
     .run = generate,

@@ -9,6 +9,7 @@ meshmill_SOURCES = \
 	%D%/generate.c \
 	%D%/main.c \
 	%D%/manual.c \
+	%D%/paths.c %D%/paths.h \
 	%D%/pool.c %D%/pool.h \
 	%D%/progress.c %D%/progress.h \
 	%D%/serve.c \

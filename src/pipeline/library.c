@@ -5,6 +5,7 @@
 
 #include "base/size.h"
 #include "formats/format.h"
+#include "pipeline/files.h"
 #include "pipeline/mesh.h"
 #include "pipeline/printable.h"
 
@@ -22,6 +23,7 @@ struct meshmill_error {
 
 struct meshmill_options {
     uint64_t max_output, max_memory;
+    struct mm_files files;
 };
 
 struct meshmill_mesh {
@@ -31,8 +33,6 @@ struct meshmill_mesh {
     pthread_mutex_t descriptor_lock;
     char *descriptor; /* made when first asked for */
 };
-
-static const meshmill_options defaults = {UINT64_C(2) << 30, UINT64_C(2) << 30};
 
 /* For when not even an error can be allocated. */
 static meshmill_error no_memory = {MM_ERR_OUT_OF_MEMORY, "", "the system has no memory left"};
@@ -84,11 +84,17 @@ void meshmill_error_free(meshmill_error *error)
         free(error);
 }
 
+static void set_defaults(meshmill_options *options)
+{
+    options->max_output = options->max_memory = UINT64_C(2) << 30;
+    mm_files_init(&options->files);
+}
+
 meshmill_options *meshmill_options_new(void)
 {
     meshmill_options *options = malloc(sizeof *options);
     if (options)
-        *options = defaults;
+        set_defaults(options);
     return options;
 }
 
@@ -102,8 +108,33 @@ void meshmill_options_set_max_memory(meshmill_options *options, uint64_t bytes)
     options->max_memory = bytes;
 }
 
+_Static_assert(sizeof(struct mm_asset) == MESHMILL_ID_SIZE, "an id is an asset's text");
+
+bool meshmill_options_add_file(meshmill_options *options, const char *path,
+                               char id[MESHMILL_ID_SIZE], meshmill_error **error)
+{
+    struct mm_error err;
+    struct mm_asset asset = {""};
+    bool added = path ? mm_files_add_path(&options->files, path, &asset, &err)
+                      : mm_fail(&err, MM_ERR_MALFORMED, NULL, "the path is NULL");
+    memcpy(id, asset.id, sizeof asset.id);
+    return conclude(added, &err, error);
+}
+
+bool meshmill_options_add_descriptor(meshmill_options *options, int descriptor,
+                                     char id[MESHMILL_ID_SIZE], meshmill_error **error)
+{
+    struct mm_error err;
+    struct mm_asset asset = {""};
+    bool added = mm_files_add_descriptor(&options->files, descriptor, "the file", &asset, &err);
+    memcpy(id, asset.id, sizeof asset.id);
+    return conclude(added, &err, error);
+}
+
 void meshmill_options_free(meshmill_options *options)
 {
+    if (options)
+        mm_files_release(&options->files);
     free(options);
 }
 
@@ -137,10 +168,12 @@ static bool prepare(meshmill_mesh *mesh, request_reader *read, const char *text,
     fenv_t callers = use_default_arithmetic();
     const struct mm_request *request =
         read(text, length == MESHMILL_TERMINATED ? strlen(text) : length, &mesh->memory, err);
-    bool prepared = request &&
-                    mm_mesh_start(&mesh->mesh, request, &mesh->budget, options->max_output, err) &&
-                    mm_work_run_all(&mesh->mesh.work, err) &&
-                    mm_memory_reserve(&mesh->mesh.work.memory, 0, err);
+    bool prepared =
+        request && mm_mesh_start(&mesh->mesh, request, &mesh->budget, options->max_output, err);
+    mesh->mesh.work.assets = &options->files.assets;
+    prepared = prepared && mm_work_run_all(&mesh->mesh.work, err) &&
+               mm_memory_reserve(&mesh->mesh.work.memory, 0, err);
+    mesh->mesh.work.assets = NULL;
     fesetenv(&callers);
     if (!prepared)
         mm_budget_explain_unshared(&mesh->budget, err);
@@ -151,9 +184,12 @@ static meshmill_mesh *new_mesh(request_reader *read, const char *text, size_t le
                                const meshmill_options *options, meshmill_error **error)
 {
     struct mm_error err;
+    meshmill_options defaults;
+    set_defaults(&defaults);
     meshmill_mesh *mesh = malloc(sizeof *mesh);
     bool prepared = mesh ? prepare(mesh, read, text, length, options ? options : &defaults, &err)
                          : mm_fail(&err, no_memory.code, NULL, "%s", no_memory.detail);
+    mm_files_release(&defaults.files);
     if (conclude(prepared, &err, error))
         return mesh;
     meshmill_mesh_free(mesh);

@@ -1,4 +1,6 @@
 core_sources += \
+	%D%/files.c %D%/files.h \
+	%D%/intake.h \
 	%D%/library.c \
 	%D%/mesh.c %D%/mesh.h \
 	%D%/printable.c %D%/printable.h
@@ -6,7 +8,7 @@ core_sources += \
 pkginclude_HEADERS = include/meshmill/meshmill.h
 lib_LTLIBRARIES = libmeshmill.la
 libmeshmill_la_SOURCES =
-libmeshmill_la_LIBADD = libcore.la
+libmeshmill_la_LIBADD = libcore.la -lsodium
 # The version is CURRENT:REVISION:AGE. A release that adds functions raises CURRENT and AGE
 # together; none removes or changes one, so the soname stays.
 # nodelete: jansson keeps pointers to our allocator, which dlclose() must not unmap.
@@ -20,7 +22,7 @@ install-data-local:
 	$(MKDIR_P) '$(DESTDIR)$(pkgconfigdir)'
 	sed -e 's|[@]prefix@|$(prefix)|' -e 's|[@]libdir@|$(libdir)|' \
 		-e 's|[@]includedir@|$(includedir)|' -e 's|[@]VERSION@|$(VERSION)|' \
-		-e 's|[@]LIBS@|$(LIBRARY_LIBS) -lm -pthread|' \
+		-e 's|[@]LIBS@|$(LIBRARY_LIBS) -lsodium -lm -pthread|' \
 		$(srcdir)/meshmill.pc.in >'$(DESTDIR)$(pkgconfigdir)/meshmill.pc'
 	chmod 644 '$(DESTDIR)$(pkgconfigdir)/meshmill.pc'
 

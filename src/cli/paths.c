@@ -1,0 +1,107 @@
+#include "cli/paths.h"
+
+#include <ctype.h>
+#include <fnmatch.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+const struct mm_param *mm_row_named(const struct mm_param *table, const char *key, size_t length)
+{
+    for (; table->name; table++) {
+        if (mm_name_is(table->name, key, length))
+            return table;
+    }
+    return NULL;
+}
+
+static void replace(const struct mm_value *value, json_t *json)
+{
+    if (value->key)
+        json_object_set_new(value->parent->json, value->key, json);
+    else
+        json_array_set_new(value->parent->json, value->index, json);
+}
+
+/* `angle` is a hemisphere's letter and whole degrees. */
+static void suggest_angle(const struct mm_param *table, const struct mm_value *object,
+                          const char *name, const char *angle)
+{
+    struct mm_value value = mm_value_member(object, name);
+    if (mm_value_given(&value) || !mm_row_named(table, name, strlen(name)))
+        return;
+    long degrees = strtol(angle + 1, NULL, 10);
+    replace(&value, json_integer(strchr("SsWw", *angle) ? -degrees : degrees));
+}
+
+/* An SRTM tile is named for its south-west corner: N44W072.hgt, N44W072.SRTMGL1.hgt.gz. */
+static void suggest_corner(const struct mm_param *table, const struct mm_value *object,
+                           const char *path)
+{
+#define CORNER "[ns][0-9][0-9][ew][0-9][0-9][0-9]"
+    const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
+    if ((fnmatch(CORNER "*.hgt", name, FNM_CASEFOLD) != 0 &&
+         fnmatch(CORNER "*.hgt.gz", name, FNM_CASEFOLD) != 0) ||
+        isdigit((unsigned char)name[strlen("N44W072")]))
+        return;
+#undef CORNER
+    suggest_angle(table, object, "latitude", name);
+    suggest_angle(table, object, "longitude", name + strlen("N44"));
+}
+
+static bool add_file(const char *path, struct mm_files *files, struct mm_asset *asset,
+                     struct mm_error *err)
+{
+    if (strcmp(path, "-") == 0)
+        return mm_files_add_descriptor(files, STDIN_FILENO, "standard input", asset, err);
+    if (mm_asset_parse(path, strlen(path), asset) && access(path, F_OK) != 0)
+        return mm_fail(err, MM_ERR_UNKNOWN_ASSET, NULL,
+                       "the command line takes a file's path, not an id; a server keeps this "
+                       "one as assets/%s in its --state-dir",
+                       asset->id);
+    return mm_files_add_path(files, path, asset, err);
+}
+
+static bool resolve_asset(const struct mm_value *value, struct mm_files *files,
+                          struct mm_error *err)
+{
+    struct mm_asset asset;
+    if (!json_string_length(value->json))
+        return mm_value_expected(value, "a file's path, or - for standard input", err);
+    if (!add_file(json_string_value(value->json), files, &asset, err)) {
+        mm_value_blame(value, err);
+        return false;
+    }
+    replace(value, json_string(asset.id));
+    return true;
+}
+
+static bool resolve(const struct mm_param *row, const struct mm_value *value,
+                    struct mm_files *files, struct mm_error *err)
+{
+    if (!mm_value_given(value))
+        return true;
+    if (row->type == MM_PARAM_ASSET)
+        return resolve_asset(value, files, err);
+    if (row->type == MM_PARAM_OBJECT)
+        return mm_paths_resolve(row->fields, value, files, err);
+    for (size_t i = 0; row->type == MM_PARAM_LIST && i < json_array_size(value->json); i++) {
+        struct mm_value item = mm_value_item(value, i);
+        if (!resolve(row->item, &item, files, err))
+            return false;
+    }
+    return true;
+}
+
+bool mm_paths_resolve(const struct mm_param *table, const struct mm_value *object,
+                      struct mm_files *files, struct mm_error *err)
+{
+    for (const struct mm_param *row = table; row->name; row++) {
+        struct mm_value value = mm_value_member(object, row->name);
+        if (row->type == MM_PARAM_ASSET && json_is_string(value.json))
+            suggest_corner(table, object, json_string_value(value.json));
+        if (!resolve(row, &value, files, err))
+            return false;
+    }
+    return true;
+}

@@ -1,0 +1,136 @@
+#include "pipeline/files.h"
+
+#include "pipeline/intake.h"
+
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+struct mm_file {
+    struct mm_file *next;
+    struct mm_asset asset;
+    int descriptor;
+    struct stat status; /* when it was hashed */
+};
+
+static bool is_unchanged(const struct mm_file *file)
+{
+    struct stat now;
+    return fstat(file->descriptor, &now) == 0 && now.st_size == file->status.st_size &&
+           now.st_mtim.tv_sec == file->status.st_mtim.tv_sec &&
+           now.st_mtim.tv_nsec == file->status.st_mtim.tv_nsec;
+}
+
+static int open_file(const struct mm_assets *assets, const struct mm_asset *asset,
+                     struct mm_error *err)
+{
+    const struct mm_file *file = ((const struct mm_files *)assets)->added;
+    while (file && strcmp(file->asset.id, asset->id) != 0)
+        file = file->next;
+    int copy = -1;
+    if (!file)
+        mm_error_set(err, MM_ERR_UNKNOWN_ASSET, NULL,
+                     "no file with the id %s was supplied; meshmill_options_add_file() gives one",
+                     asset->id);
+    else if (!is_unchanged(file))
+        mm_error_set(err, MM_ERR_BAD_FILE, NULL,
+                     "the file with the id %s has changed since it was supplied", asset->id);
+    else if ((copy = fcntl(file->descriptor, F_DUPFD_CLOEXEC, 0)) < 0)
+        mm_error_set(err, MM_ERR_SYSTEM, NULL, "cannot open a file: %s", strerror(errno));
+    return copy;
+}
+
+void mm_files_init(struct mm_files *files)
+{
+    *files = (struct mm_files){.assets.open = open_file};
+    mm_memory_init(&files->memory, NULL);
+}
+
+void mm_files_release(struct mm_files *files)
+{
+    mm_memory_release(&files->memory);
+}
+
+static void close_file(void *block)
+{
+    const struct mm_file *file = block;
+    if (file->descriptor >= 0)
+        close(file->descriptor);
+}
+
+static bool cannot(const char *verb, const char *name, struct mm_error *err)
+{
+    return mm_fail(err, MM_ERR_SYSTEM, NULL, "cannot %s %.400s: %s", verb, name, strerror(errno));
+}
+
+static int open_nameless(void)
+{
+    const char *folder = getenv("TMPDIR");
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/meshmill-XXXXXX", folder && *folder ? folder : "/tmp");
+    int file = mkostemp(path, O_CLOEXEC);
+    if (file >= 0)
+        unlink(path);
+    return file;
+}
+
+/* Hashes what `from` holds, and gives `file` a descriptor of the same bytes. */
+static bool take_in(struct mm_file *file, int from, const char *name, struct mm_error *err)
+{
+    if (fstat(from, &file->status) != 0)
+        return cannot("read", name, err);
+    bool in_place = S_ISREG(file->status.st_mode);
+    file->descriptor = in_place ? fcntl(from, F_DUPFD_CLOEXEC, 0) : open_nameless();
+    if (file->descriptor < 0)
+        return cannot(in_place ? "read" : "make a temporary copy of", name, err);
+    crypto_hash_sha256_state hash;
+    crypto_hash_sha256_init(&hash);
+    unsigned char block[16 << 10];
+    for (off_t offset = 0;;) {
+        ssize_t size =
+            in_place ? pread(from, block, sizeof block, offset) : read(from, block, sizeof block);
+        if (size < 0 && errno == EINTR)
+            continue;
+        if (size < 0)
+            return cannot("read", name, err);
+        if (size == 0)
+            break;
+        if (!in_place && !mm_write_all(file->descriptor, block, (size_t)size))
+            return cannot("make a temporary copy of", name, err);
+        crypto_hash_sha256_update(&hash, block, (size_t)size);
+        offset += size;
+    }
+    file->asset = mm_asset_of_hash(&hash);
+    return in_place || fstat(file->descriptor, &file->status) == 0 || cannot("read", name, err);
+}
+
+bool mm_files_add_descriptor(struct mm_files *files, int descriptor, const char *name,
+                             struct mm_asset *asset, struct mm_error *err)
+{
+    struct mm_file *file = mm_memory_defer(&files->memory, close_file, sizeof *file, err);
+    if (!file)
+        return false;
+    file->descriptor = -1;
+    if (!take_in(file, descriptor, name, err)) {
+        mm_free(&files->memory, file);
+        return false;
+    }
+    file->next = files->added;
+    files->added = file;
+    *asset = file->asset;
+    return true;
+}
+
+bool mm_files_add_path(struct mm_files *files, const char *path, struct mm_asset *asset,
+                       struct mm_error *err)
+{
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return cannot("read", path, err);
+    bool added = mm_files_add_descriptor(files, descriptor, path, asset, err);
+    close(descriptor);
+    return added;
+}
