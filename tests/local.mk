@@ -15,14 +15,14 @@ include %D%/pins/local.mk
 include %D%/soak/local.mk
 include %D%/lint.mk
 
-EXTRA_DIST += %D%/http %D%/install package.json package-lock.json
+EXTRA_DIST += %D%/browser %D%/http %D%/install package.json package-lock.json
 test_cppflags = $(AM_CPPFLAGS) -I$(srcdir)/tests $(CHECK_CFLAGS)
 
 # A suite that cannot run says so, and fails if REQUIRE_ALL_TESTS is set.
 skip = skip() { echo "$$1: SKIPPED, $$2 (./bootstrap check installs it)"; \
 	test -z "$$REQUIRE_ALL_TESTS"; exit; }; skip
 
-.PHONY: check-unit check-http check-install check-dist
+.PHONY: check-unit check-http check-browser pictures check-install check-dist
 check-local: check-unit check-http
 
 if HAVE_CHECK
@@ -61,6 +61,14 @@ notify_listener_SOURCES = %D%/http/support/notify_listener.c
 HTTP_TESTS = *
 check-http: $(bin_PROGRAMS) $(lib_LTLIBRARIES) $(MANS) notify-listener$(EXEEXT)
 	@$(node_test) $(srcdir)/tests/http/$(HTTP_TESTS).test.js
+
+# Not part of `check`, which the sanitizers repeat: the time goes to Chromium, not to our code.
+BROWSER_TESTS = *
+check-browser: $(bin_PROGRAMS)
+	@$(node_test) $(srcdir)/tests/browser/$(BROWSER_TESTS).test.js
+
+pictures: $(bin_PROGRAMS)
+	@MESHMILL='$(abs_builddir)/meshmill$(EXEEXT)' node $(srcdir)/tests/browser/pictures.js
 
 # The units, the man page, completion and the Debian package: nothing that a sanitizer would add to.
 check-install: $(bin_PROGRAMS) $(lib_LTLIBRARIES) $(MANS) notify-listener$(EXEEXT)

@@ -1,0 +1,121 @@
+// Chromium, and pages that fail their test on any console error or request to a stranger.
+import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { chromium } from "playwright-core";
+
+export const executablePath =
+  process.env.CHROMIUM ??
+  ["chromium", "chromium-browser", "google-chrome"]
+    .flatMap((name) => process.env.PATH.split(delimiter).map((folder) => join(folder, name)))
+    .find(existsSync);
+
+export const NO_CHROMIUM = "there is no chromium on PATH, and CHROMIUM names none";
+
+/** Only ends a hang: software rendering on a busy machine is slow. */
+const PATIENCE_MS = 60_000;
+
+export function launch() {
+  assert.ok(executablePath, NO_CHROMIUM);
+  return chromium.launch({
+    executablePath,
+    args: [
+      "--disable-quic",
+      "--no-first-run",
+      "--disable-background-networking",
+      "--disable-component-update",
+      "--disable-sync",
+      "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+      // The same software renderer everywhere, for WebGL and WebGPU.
+      "--disable-gpu",
+      "--enable-unsafe-swiftshader",
+      "--enable-unsafe-webgpu",
+      "--use-webgpu-adapter=swiftshader",
+    ],
+  });
+}
+
+/** Runs in each page, so that a canvas can still be read after it has been shown. */
+function keepDrawings() {
+  const { getContext } = HTMLCanvasElement.prototype;
+  HTMLCanvasElement.prototype.getContext = function (kind, options) {
+    return getContext.call(this, kind, { ...options, preserveDrawingBuffer: true });
+  };
+}
+
+/**
+ * Calls `body` with a new page. `expected` matches the console errors that it means to cause; the
+ * other options are those of Playwright's newContext().
+ */
+export async function withPage(browser, { expected, ...options }, body) {
+  const context = await browser.newContext({ viewport: { width: 820, height: 480 }, ...options });
+  const faults = [];
+  try {
+    context.setDefaultTimeout(PATIENCE_MS);
+    await context.addInitScript(keepDrawings);
+    context.on("weberror", (error) => faults.push(error.error().stack));
+    context.on("request", (request) => {
+      if (!/^(blob:)?http:\/\/127\.0\.0\.1:/.test(request.url())) faults.push(request.url());
+    });
+    context.on("console", (message) => {
+      // WebGL reports its errors as warnings.
+      const isFault = message.type() === "error" || /INVALID_|Invalid /.test(message.text());
+      if (isFault && !expected?.test(message.text())) faults.push(message.text());
+    });
+    await body(await context.newPage());
+  } finally {
+    await context.close();
+    if (faults.length) console.error(faults.join("\n"));
+  }
+  assert.deepEqual(faults, []);
+}
+
+/** A canvas's RGBA pixels, after the frames that are due. */
+export async function pictureOf(page) {
+  const { width, base64 } = await page.locator("canvas").evaluate(async (canvas) => {
+    await new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)));
+    const copy = new OffscreenCanvas(canvas.width, canvas.height).getContext("2d");
+    copy.drawImage(canvas, 0, 0);
+    const { data } = copy.getImageData(0, 0, canvas.width, canvas.height);
+    let text = "";
+    for (let at = 0; at < data.length; at += 8192)
+      text += String.fromCharCode.apply(null, data.subarray(at, at + 8192));
+    return { width: canvas.width, base64: btoa(text) };
+  });
+  return new Picture(width, Buffer.from(base64, "base64"));
+}
+
+/** The ground's grid and shadows are fainter than this. */
+const SOLID = 160;
+
+class Picture {
+  constructor(width, bytes) {
+    this.width = width;
+    this.bytes = bytes;
+  }
+
+  /** The mesh's pixels that pass a test of (red, green, blue): their share of all, and their middle. */
+  where(passes = () => true) {
+    const { bytes, width } = this;
+    let [count, x, y] = [0, 0, 0];
+    for (let at = 0; at < bytes.length; at += 4) {
+      if (bytes[at + 3] < SOLID || !passes(bytes[at], bytes[at + 1], bytes[at + 2])) continue;
+      count++;
+      x += (at / 4) % width;
+      y += Math.floor(at / 4 / width);
+    }
+    return { share: (4 * count) / bytes.length, x: x / count, y: y / count };
+  }
+
+  /** The share of pixels that the eye would tell from another picture's. */
+  differenceFrom(other) {
+    let count = 0;
+    for (let at = 0; at < this.bytes.length; at += 4) {
+      const differs = (channel) =>
+        Math.abs(this.bytes[at + channel] - other.bytes[at + channel]) > 24;
+      count +=
+        Math.max(this.bytes[at + 3], other.bytes[at + 3]) >= SOLID && [0, 1, 2, 3].some(differs);
+    }
+    return (4 * count) / this.bytes.length;
+  }
+}

@@ -1,0 +1,233 @@
+// What the playground draws, read back from its canvas.
+import assert from "node:assert/strict";
+import { jsonOf } from "../http/support/expect.js";
+import { LAYOUTS } from "../http/support/gltf.js";
+import {
+  assertAlike,
+  assertUnlike,
+  box,
+  chooseMode,
+  edit,
+  fact,
+  open,
+  pageTest,
+  seen,
+} from "./support/playground.js";
+
+pageTest(
+  "every generator's first example draws something, and has a thumbnail",
+  { viewport: { width: 320, height: 420 } },
+  async (page, server) => {
+    const { generators } = jsonOf(await server.get("/v1/generators"));
+    await open(page, server, "");
+    assert.ok((await seen(page)).where().share > 0.01, "the first sight");
+    await edit(page, { generator: "box", size: [1, 9, 1] });
+    let last = await seen(page);
+    for (const { name, examples } of generators) {
+      const button = page.locator(`#gallery [data-name="${name}"]`);
+      await button.click();
+      const picture = await seen(page);
+      assert.ok(picture.where().share > 0.01, `${name} is not drawn`);
+      assert.ok(!picture.bytes.equals(last.bytes), `${name} left the last picture`);
+      assert.deepEqual(await page.locator("[role=alert]:visible").allTextContents(), [], name);
+      assert.deepEqual(JSON.parse(await page.inputValue("#json")), examples[0]);
+      const width = await button
+        .locator("img")
+        .evaluate((image) => image.decode().then(() => image.naturalWidth));
+      assert.ok(width > 0, name);
+      last = picture;
+    }
+  },
+);
+
+pageTest(
+  "the five modes differ, and normals are coloured by their axes",
+  {},
+  async (page, server) => {
+    await open(page, server, "generator=box&resolution=6");
+    const pictures = {};
+    for (const mode of ["Lit", "Wireframe", "Normals", "UV", "Triplanar"]) {
+      await chooseMode(page, mode);
+      const picture = await seen(page);
+      for (const [name, other] of Object.entries(pictures))
+        assertUnlike(picture, other, `${mode}, ${name}`);
+      pictures[mode] = picture;
+    }
+    const [right, top, front] = [0, 1, 2].map((axis) =>
+      pictures.Normals.where((...color) =>
+        color.every((value, i) => Math.abs(value - (i === axis ? 255 : 128)) < 2),
+      ),
+    );
+    assert.ok(right.x > front.x && top.y < front.y, JSON.stringify({ right, top, front }));
+  },
+);
+
+pageTest(
+  "every layout, space and index format gives the same picture",
+  {},
+  async (page, server) => {
+    const shape = { generator: "torus", sweep: 250, resolution: 24 };
+    const layouts = [...LAYOUTS, ["position:float16x4", "normal:float16x4"]].filter(
+      (layout) => layout !== "interleaved",
+    );
+    const spaces = ["opengl", "unity", "godot", "blender"];
+    await open(page, server, "generator=torus&sweep=250&resolution=24");
+    for (const [mode, variants] of [
+      ["Lit", [...layouts.map((layout) => ({ layout })), { index_format: "uint32" }]],
+      ["UV", spaces.flatMap((space) => [{ space }, { space, layout: "compact" }])],
+    ]) {
+      await chooseMode(page, mode);
+      await edit(page, shape);
+      const expected = await seen(page);
+      for (const variant of variants) {
+        await edit(page, { ...shape, ...variant });
+        assert.equal(await page.locator("[role=alert]:visible").count(), 0);
+        assertAlike(await seen(page), expected, JSON.stringify(variant));
+      }
+    }
+  },
+);
+
+pageTest("the layout panel draws a vertex's bytes", {}, async (page, server) => {
+  await open(page, server, "generator=box");
+  await box(page, "layout").fill("position, normal:snorm8x4");
+  await seen(page);
+  const { body } = await server.get("/v1/mesh/box.bin?layout=position,normal:snorm8x4&buffer=0");
+  const cells = (selector) => page.locator(`.vertex ${selector}`).allTextContents();
+  assert.equal((await cells("span")).join(""), body.toString("hex", 0, 16));
+  assert.equal((await cells('[data-attribute="normal"]')).length, 4);
+  assert.deepEqual(JSON.parse(await page.inputValue("#json")).layout, [
+    "position",
+    "normal:snorm8x4",
+  ]);
+
+  await page.getByRole("button", { name: "realitykit" }).click();
+  await seen(page);
+  assert.equal((await cells('[data-attribute="padding"]')).length, 8);
+  await box(page, "layout").fill("normal");
+  assert.ok((await seen(page)).where().share > 0.1);
+  assert.match(await page.textContent("#notice"), /no position/);
+  assert.equal(await fact(page, "vertices"), "24");
+});
+
+/** Each move starts from the last, and must have its effect. */
+async function expectMoves(page, { orbit, pan, zoomOut }) {
+  const start = await seen(page);
+  await zoomOut();
+  const far = await seen(page);
+  assert.ok(far.where().share < 0.8 * start.where().share, "zoom");
+  await pan();
+  const panned = await seen(page);
+  assert.ok(panned.where().x > far.where().x + 15, "pan");
+  await page.click("#frame");
+  assertAlike(await seen(page), start, "frame");
+  await orbit();
+  const turned = await seen(page);
+  assertUnlike(turned, start, "orbit");
+  assert.ok(Math.abs(turned.where().x - start.where().x) < 15, "an orbit keeps the mesh in place");
+}
+
+async function middleOf(page) {
+  const { x, y, width, height } = await page.locator("canvas").boundingBox();
+  return [x + width / 2, y + height / 2];
+}
+
+pageTest("the mouse orbits, pans and zooms", {}, async (page, server) => {
+  await open(page, server, "generator=box");
+  const [x, y] = await middleOf(page);
+  const drag = async (button) => {
+    await page.mouse.move(x, y);
+    await page.mouse.down({ button });
+    await page.mouse.move(x + 50, y);
+    await page.mouse.up({ button });
+  };
+  await page.mouse.move(x, y);
+  await expectMoves(page, {
+    orbit: () => drag("left"),
+    pan: () => drag("right"),
+    zoomOut: () => page.mouse.wheel(0, 300),
+  });
+});
+
+pageTest(
+  "the keyboard orbits, pans and zooms, and skips to the parameters",
+  {},
+  async (page, server) => {
+    await open(page, server, "generator=box");
+    for (const key of ["Tab", "Enter"]) await page.keyboard.press(key);
+    assert.equal(await page.evaluate(() => document.activeElement.id), "panel");
+    assert.match(page.url(), /#generator=box$/);
+    const twice = (key) => async () => {
+      await page.press("canvas", key);
+      await page.press("canvas", key);
+    };
+    await expectMoves(page, {
+      orbit: twice("ArrowRight"),
+      pan: twice("Shift+ArrowRight"),
+      zoomOut: twice("-"),
+    });
+  },
+);
+
+const PHONE = { viewport: { width: 360, height: 640 }, hasTouch: true, isMobile: true };
+
+pageTest(
+  "a phone holds the whole page, and fingers orbit, pan and zoom",
+  PHONE,
+  async (page, server) => {
+    await open(page, server, "generator=box");
+    for (const selector of ["#theme", "#frame", "#facts", "#panel", "#modes label:last-child"]) {
+      const { x, width } = await page.locator(selector).boundingBox();
+      assert.ok(x >= 0 && x + width <= PHONE.viewport.width, selector);
+    }
+    const [x, y] = await middleOf(page);
+    const session = await page.context().newCDPSession(page);
+    const swipe = (from, to) => async () => {
+      for (const [type, places] of [
+        ["touchStart", from],
+        ["touchMove", to],
+        ["touchEnd", []],
+      ]) {
+        const touchPoints = places.map((across, id) => ({ x: x + across, y, id }));
+        await session.send("Input.dispatchTouchEvent", { type, touchPoints });
+      }
+    };
+    await expectMoves(page, {
+      orbit: swipe([0], [50]),
+      pan: swipe([-60, 60], [-20, 100]),
+      zoomOut: swipe([-90, 90], [-60, 60]),
+    });
+  },
+);
+
+pageTest(
+  "the theme follows the system until it is chosen",
+  { colorScheme: "dark" },
+  async (page, server) => {
+    const isDark = async () => {
+      const color = await page.evaluate(() => getComputedStyle(document.body).backgroundColor);
+      return Number(/\d+/.exec(color)[0]) < 128;
+    };
+    await open(page, server);
+    assert.ok(await isDark());
+    await page.click("#theme");
+    await page.reload();
+    await seen(page);
+    assert.ok(!(await isDark()));
+  },
+);
+
+pageTest("a lost WebGL context comes back with the mesh", {}, async (page, server) => {
+  await open(page, server);
+  const before = await seen(page);
+  await page.locator("canvas").evaluate(async (canvas) => {
+    const next = (name) =>
+      new Promise((done) => canvas.addEventListener(name, () => setTimeout(done)));
+    const extension = canvas.getContext("webgl2").getExtension("WEBGL_lose_context");
+    extension.loseContext();
+    await next("webglcontextlost");
+    extension.restoreContext();
+    await next("webglcontextrestored");
+  });
+  assertAlike(await seen(page), before, "restored");
+});
