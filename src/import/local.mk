@@ -1,1 +1,13 @@
-core_sources += %D%/heights.h %D%/inspect.h
+core_sources += \
+	%D%/ascii_grid.c \
+	%D%/geotiff.c %D%/geotiff.h \
+	%D%/headerless.c \
+	%D%/height_format.h \
+	%D%/heights.c %D%/heights.h \
+	%D%/input.c %D%/input.h \
+	%D%/inspect.c %D%/inspect.h \
+	%D%/mistakes.c %D%/mistakes.h \
+	%D%/pixel.c %D%/pixel.h \
+	%D%/png_heights.c \
+	%D%/tiff_file.c %D%/tiff_file.h \
+	%D%/tiff_heights.c

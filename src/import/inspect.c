@@ -1,0 +1,109 @@
+#include "import/inspect.h"
+
+#include "base/json_writer.h"
+#include "base/param.h"
+#include "import/heights.h"
+#include "import/input.h"
+
+#include <math.h>
+#include <string.h>
+
+struct summary {
+    float range[2];
+    int64_t nodata_count;
+};
+
+static bool summarize(struct mm_height_reader *reader, const struct mm_height_facts *facts,
+                      struct summary *summary, struct mm_memory *memory, struct mm_error *err)
+{
+    float *row = mm_alloc(memory, facts->columns, sizeof *row, err);
+    float low = INFINITY, high = -INFINITY;
+    int64_t nodata_count = 0;
+    bool read = row != NULL;
+    for (uint32_t y = 0; read && y < facts->rows; y++) {
+        read = mm_heights_read_row(reader, row, err);
+        for (uint32_t x = 0; read && x < facts->columns; x++) {
+            nodata_count += isnan(row[x]) != 0;
+            low = row[x] < low ? row[x] : low;
+            high = row[x] > high ? row[x] : high;
+        }
+    }
+    mm_free(memory, row);
+    *summary = (struct summary){{low, high}, nodata_count};
+    return read;
+}
+
+/* `key` may be NULL. */
+static void write_needs(struct mm_text *out, const char *key)
+{
+    mm_json_array(out, "needs");
+    if (key)
+        mm_json_string(out, NULL, key);
+    mm_json_array_end(out);
+}
+
+static void write_heights(struct mm_text *out, const struct mm_height_facts *facts,
+                          const struct summary *summary, bool needs_encoding)
+{
+    mm_json_string(out, "kind", mm_height_kind_names[facts->kind]);
+    mm_json_bool(out, "gzipped", facts->gzipped);
+    mm_json_int(out, "columns", facts->columns);
+    mm_json_int(out, "rows", facts->rows);
+    if (facts->spacing[0] > 0) {
+        mm_json_doubles(out, "spacing", facts->spacing, 2);
+        mm_json_string(out, "spacing_unit", facts->spacing_in_degrees ? "degrees" : "metres");
+    }
+    if (!isnan(facts->latitude))
+        mm_json_doubles(out, "top_left", (double[]){facts->longitude, facts->latitude}, 2);
+    if (!needs_encoding && summary->range[0] <= summary->range[1]) {
+        mm_json_floats(out, "range", summary->range, 2);
+        mm_json_string(out, "range_unit", facts->in_metres ? "metres" : "brightness");
+    }
+    mm_json_int(out, "nodata_count", summary->nodata_count);
+    bool needs_latitude = facts->spacing_in_degrees && isnan(facts->latitude);
+    write_needs(out, needs_encoding ? "encoding" : needs_latitude ? "latitude" : NULL);
+}
+
+static bool inspect_raw(int file, struct mm_text *out, struct mm_work *work, struct mm_error *err)
+{
+    struct mm_input *input = mm_input_open(file, 0, work, err);
+    bool whole = input && mm_input_finish(input, err);
+    if (whole) {
+        mm_json_string(out, "kind", mm_height_kind_names[MM_HEIGHTS_RAW]);
+        mm_json_bool(out, "gzipped", input->inflater != NULL);
+        mm_json_int(out, "samples", (int64_t)(input->end_offset / 2));
+        write_needs(out, "raw_size");
+    }
+    mm_free(&work->memory, input);
+    return whole;
+}
+
+static bool lacks(const struct mm_error *err, const char *pointer)
+{
+    return err->code == MM_ERR_MISSING_KEY && strcmp(err->pointer, pointer) == 0;
+}
+
+bool mm_inspect_file(int file, struct mm_text *out, struct mm_work *work, struct mm_error *err)
+{
+    struct mm_height_hints hints = {.raw_size = {MM_UNSET_INT, MM_UNSET_INT}};
+    struct mm_height_facts facts;
+    struct mm_error refusal;
+    struct mm_height_reader *reader = mm_heights_open(file, &hints, &facts, work, &refusal);
+    if (!reader && lacks(&refusal, "/raw_size"))
+        return inspect_raw(file, out, work, err);
+    bool needs_encoding = !reader && lacks(&refusal, "/encoding");
+    if (needs_encoding) {
+        hints.encoding = MM_ENCODING_GRAY;
+        reader = mm_heights_open(file, &hints, &facts, work, &refusal);
+    }
+    if (!reader) {
+        *err = refusal;
+        return false;
+    }
+    struct summary summary;
+    bool whole = summarize(reader, &facts, &summary, &work->memory, err);
+    mm_heights_close(reader);
+    if (whole)
+        write_heights(out, &facts, &summary, needs_encoding);
+    return whole;
+}

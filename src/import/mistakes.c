@@ -1,0 +1,167 @@
+#include "import/mistakes.h"
+
+#include "base/size.h"
+#include "base/text.h"
+
+#include <string.h>
+#include <strings.h>
+#include <unistd.h>
+
+#define SEND_BYTES "send the file's own bytes, as with curl --data-binary @FILE"
+#define KINDS "PNG, GeoTIFF, ESRI ASCII grid, SRTM .hgt or raw 16-bit, plain or gzipped"
+#define UNPACK "unpack it and send the file inside (only gzip is read as it is)"
+#define CONVERT "convert it to GeoTIFF, as with gdal_translate FILE out.tif"
+#define EXPORT "export the heights as a 16-bit PNG or a TIFF"
+
+enum { HEAD = 4096 };
+
+/* Each mark is long enough that bare samples do not start with it by chance. */
+static const struct {
+    size_t offset, length;
+    const char *mark, *name, *advice;
+} foreign_kinds[] = {
+#define KIND(offset, mark, name, advice)             \
+    {                                                \
+        offset, sizeof(mark) - 1, mark, name, advice \
+    }
+    KIND(0, "PK\3\4", "a zip archive", UNPACK),
+    KIND(0, "PK\5\6", "a zip archive", UNPACK),
+    KIND(0, "7z\xbc\xaf\x27\x1c", "a 7z archive", UNPACK),
+    KIND(0, "Rar!\x1a\7", "a RAR archive", UNPACK),
+    KIND(257, "ustar", "a tar archive", UNPACK),
+    KIND(0, "\3757zXZ", "compressed with xz", UNPACK),
+    KIND(0, "\x28\xb5\x2f\xfd", "compressed with zstd", UNPACK),
+    KIND(4, "1AY&SY", "compressed with bzip2", UNPACK),
+    KIND(0, "\x1f\x8b\x08", "gzipped twice", UNPACK),
+    KIND(0, "\xff\xd8\xff", "a JPEG picture", EXPORT),
+    KIND(0, "GIF8", "a GIF picture", EXPORT),
+    KIND(8, "WEBPVP8", "a WebP picture", "convert it to PNG"),
+    KIND(0, "\x76\x2f\x31\1", "an OpenEXR picture", EXPORT),
+    KIND(0, "8BPS", "a Photoshop document", EXPORT),
+    KIND(0, "%PDF-", "a PDF document", "send " KINDS),
+    KIND(4, "jP  \r\n", "a JPEG 2000 picture", CONVERT),
+    KIND(0, "\x89HDF", "an HDF5 or netCDF file", CONVERT),
+    KIND(0, "CDF\1", "a netCDF file", CONVERT),
+    KIND(0, "CDF\2", "a netCDF file", CONVERT),
+    KIND(0, "EHFA_HEADER", "an ERDAS Imagine file", CONVERT),
+    KIND(0, "UHL1", "a DTED file", CONVERT),
+    KIND(0, "TERRAGEN", "a Terragen file", CONVERT),
+    KIND(0, "SQLite format", "a GeoPackage or other SQLite database", CONVERT),
+    KIND(0, "LASF", "a LAS point cloud", "make a GeoTIFF grid of it first"),
+    KIND(0, "glTF", "a GLB model", "send " KINDS),
+    KIND(0, "\xff\xfen\0", "UTF-16 text", "save it as UTF-8"),
+    KIND(0, "\xff\xfeN\0", "UTF-16 text", "save it as UTF-8"),
+    KIND(0, "\xfe\xff\0n", "UTF-16 text", "save it as UTF-8"),
+    KIND(0, "\xfe\xff\0N", "UTF-16 text", "save it as UTF-8"),
+#undef KIND
+};
+
+static bool starts_with(const char *text, const char *start)
+{
+    return strncasecmp(text, start, strlen(start)) == 0;
+}
+
+static bool fail_as_stripped(struct mm_error *err)
+{
+    return mm_fail(err, MM_ERR_BAD_FILE, NULL,
+                   "the file is damaged: it has no line ends or zero bytes, which curl -d and "
+                   "--data remove; " SEND_BYTES);
+}
+
+/* Whether it starts as a file that cannot do without the bytes that `curl -d` removes. */
+static bool is_stripped(const char *head, size_t size)
+{
+    static const char *const starts[] = {"\x89PNG", "II*", "II+", "\x1f\x8b\x08", "ncols", "nrows"};
+    if (strcspn(head, "\r\n") < size)
+        return false;
+    for (size_t i = 0; i < MM_COUNT_OF(starts); i++)
+        if (starts_with(head, starts[i]))
+            return true;
+    /* A big-endian TIFF keeps only "MM". Bare samples that start so go on with a like one. */
+    return strncmp(head, "MM", 2) == 0 && head[2] != 'M' && head[3] != 'M';
+}
+
+static bool is_url_encoded(const char *head, size_t size)
+{
+    return strcspn(head, " \t\r\n") >= size && strpbrk(head, "%=+");
+}
+
+static bool check_head(const char *head, size_t size, struct mm_error *err)
+{
+    if (!size)
+        return mm_fail(err, MM_ERR_BAD_FILE, NULL, "the file is empty; " SEND_BYTES);
+    if (starts_with(head, "--") && strcasestr(head, "Content-Disposition:"))
+        return mm_fail(err, MM_ERR_BAD_FILE, NULL,
+                       "this is a multipart form, as from curl -F or FormData; " SEND_BYTES);
+    for (size_t i = 0; i < MM_COUNT_OF(foreign_kinds); i++) {
+        size_t offset = foreign_kinds[i].offset, length = foreign_kinds[i].length;
+        if (size >= offset + length && memcmp(head + offset, foreign_kinds[i].mark, length) == 0)
+            return mm_fail(err, MM_ERR_BAD_FILE, NULL, "this is %s, which cannot be read; %s",
+                           foreign_kinds[i].name, foreign_kinds[i].advice);
+    }
+    return !is_stripped(head, size) || fail_as_stripped(err);
+}
+
+static bool is_utf8(const char *head, size_t size)
+{
+    enum { LONGEST_CHARACTER = 4 };
+    for (size_t length, at = 0; at < size; at += length) {
+        length = mm_utf8_length(head + at, size - at);
+        if (!length)
+            return size == HEAD && size - at < LONGEST_CHARACTER;
+    }
+    return true;
+}
+
+static bool check_bytes_seen(const bool seen[256], const char *head, size_t size,
+                             struct mm_error *err)
+{
+    int values = 0, controls = 0;
+    for (int byte = 0; byte < 256; byte++) {
+        values += seen[byte];
+        controls += seen[byte] && byte < ' ' && byte != '\t' && byte != '\n' && byte != '\r';
+    }
+    if (values >= 250 && !seen[0] && !seen['\n'] && !seen['\r'])
+        return fail_as_stripped(err);
+    /* Level ground is two bytes over and over, which may happen to be letters. */
+    if (controls || values <= 2 || !is_utf8(head, size))
+        return true;
+    if (is_url_encoded(head, size))
+        return mm_fail(err, MM_ERR_BAD_FILE, NULL, "this is URL-encoded text; " SEND_BYTES);
+    return mm_fail(err, MM_ERR_BAD_FILE, NULL,
+                   "this is text that starts \"%.*s\", but an ESRI ASCII grid starts with ncols "
+                   "and nrows; the kinds read are " KINDS "; " SEND_BYTES,
+                   (int)MM_MIN(strcspn(head, "\r\n"), 32), head);
+}
+
+bool mm_measure_unknown(struct mm_input *input, uint64_t most, uint64_t *size, struct mm_error *err)
+{
+    char head[HEAD + 4] = {0};
+    size_t head_size = MM_MIN(mm_input_at_hand(input), HEAD);
+    memcpy(head, input->next, head_size);
+    if (!check_head(head, head_size, err))
+        return false;
+    bool seen[256] = {false};
+    /* A zero settles all that the bytes can tell. */
+    while (!seen[0] && input->next < input->end && input->end_offset <= most) {
+        for (const uint8_t *byte = input->next; byte < input->end; byte++)
+            seen[*byte] = true;
+        input->next = input->end;
+        if (!mm_input_fill(input, err))
+            return false;
+    }
+    if (!check_bytes_seen(seen, head, head_size, err) || !mm_input_seek(input, most, err))
+        return false;
+    *size = input->end_offset;
+    return true;
+}
+
+void mm_explain_damage(int file, struct mm_error *err)
+{
+    char head[HEAD + 4] = {0};
+    if (err->code != MM_ERR_BAD_FILE)
+        return;
+    ssize_t size = pread(file, head, HEAD, 0);
+    if (size > 0 && is_stripped(head, (size_t)size))
+        fail_as_stripped(err);
+}

@@ -1,0 +1,16 @@
+/* What users send in place of a file that we can read, and what to tell them. */
+#ifndef MM_IMPORT_MISTAKES_H
+#define MM_IMPORT_MISTAKES_H
+
+#include "import/input.h"
+
+/* For content that no reader recognizes, from its start. Refuses forms, text, archives and other
+ * known kinds; for the rest, which may be bare samples, it gives the size. It stops counting soon
+ * after `most` bytes. */
+bool mm_measure_unknown(struct mm_input *input, uint64_t most, uint64_t *size,
+                        struct mm_error *err);
+
+/* If *err says that `file` is bad, and the likely cause is how it was sent, says that instead. */
+void mm_explain_damage(int file, struct mm_error *err);
+
+#endif
