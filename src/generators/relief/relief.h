@@ -34,6 +34,8 @@ struct mm_relief {
     /* Results, once the stages have run. */
     double max_error; /* 0 unless adaptive */
     void *owner;      /* the caller's, for its write_data() */
+
+    const struct mm_relief_model *model; /* private */
 };
 
 /* Refuses a grid whose mesh cannot be sent, before its heights are made. Reads no height. */
