@@ -54,11 +54,9 @@ static bool add_file(const char *path, struct mm_files *files, struct mm_asset *
 {
     if (strcmp(path, "-") == 0)
         return mm_files_add_descriptor(files, STDIN_FILENO, "standard input", asset, err);
+    /* A built-in sample has an id and no path. */
     if (mm_asset_parse(path, strlen(path), asset) && access(path, F_OK) != 0)
-        return mm_fail(err, MM_ERR_UNKNOWN_ASSET, NULL,
-                       "the command line takes a file's path, not an id; a server keeps this "
-                       "one as assets/%s in its --state-dir",
-                       asset->id);
+        return true;
     return mm_files_add_path(files, path, asset, err);
 }
 

@@ -1,9 +1,11 @@
+#include "base/size.h"
 #include "cli/command.h"
 #include "server/cors.h"
 #include "server/server.h"
 
 #include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #define FIELD(name) offsetof(struct mm_server_options, name)
@@ -22,6 +24,13 @@ static const struct mm_flag flags[] = {
      .help = "All that requests may hold outside the cache."},
     {"max-body", "SIZE", MM_FLAG_SIZE, FIELD(max_body), "4M", 1, MM_ANY_SIZE,
      .help = "The largest request body."},
+    {"max-upload", "SIZE", MM_FLAG_SIZE, FIELD(max_upload), "256M", 1, MM_ANY_SIZE,
+     .help = "The largest uploaded file."},
+    {"state-dir", "DIR", MM_FLAG_TEXT, FIELD(state_dir),
+     .help = "Where uploads are kept. Default: $STATE_DIRECTORY, or else meshmill in "
+             "$XDG_STATE_HOME or ~/.local/state."},
+    {"max-assets", "SIZE", MM_FLAG_SIZE, FIELD(max_assets), "8G", 0, MM_ANY_SIZE,
+     .help = "All that uploads may take on disk. Files derived from them may take as much again."},
     {"max-queue", "N", MM_FLAG_COUNT, FIELD(max_queue), "4096", 1, 1e6,
      .help = "The most meshes that may be waiting or under way; more get 503."},
     {"max-age", "SECONDS", MM_FLAG_COUNT, FIELD(max_age), "3600", 0, INT32_MAX,
@@ -39,6 +48,10 @@ static const struct mm_flag flags[] = {
      .help = "Bearer tokens, one to a line. Requests then need one."},
     {"signing-key-file", "FILE", MM_FLAG_TEXT, FIELD(signing_key_file),
      .help = "Keys for signed URLs, one to a line. Meshes then need a signature or a token."},
+    {"write-token-file", "FILE", MM_FLAG_TEXT, FIELD(write_token_file),
+     .help = "Bearer tokens, one to a line, that may upload and delete files."},
+    {"open-uploads", NULL, MM_FLAG_SWITCH, FIELD(open_uploads),
+     .help = "Let programs and pages on this machine upload and delete with no token."},
     {"compress", NULL, MM_FLAG_SWITCH, FIELD(compress),
      .help = "Compress meshes with zstd or gzip for clients that accept it."},
     {"log", "text|json|off", MM_FLAG_CHOICE, FIELD(log), "text",
@@ -65,6 +78,29 @@ static bool find_credential(const char **path, const char *name, struct mm_memor
     return true;
 }
 
+static bool find_state_dir(const char **path, struct mm_memory *memory, struct mm_error *err)
+{
+    static const struct {
+        const char *variable, *ends, *suffix;
+    } places[] = {
+        {"STATE_DIRECTORY", ":", ""}, /* systemd may list several */
+        {"XDG_STATE_HOME", "", "/meshmill"},
+        {"HOME", "", "/.local/state/meshmill"},
+    };
+    for (size_t i = 0; !*path && i < MM_COUNT_OF(places); i++) {
+        const char *folder = getenv(places[i].variable);
+        if (!folder || *folder != '/')
+            continue;
+        struct mm_text found = {.memory = memory, .err = err};
+        mm_text_append(&found, folder, strcspn(folder, places[i].ends));
+        mm_text_add(&found, places[i].suffix);
+        if (!mm_text_finish(&found))
+            return false;
+        *path = found.data;
+    }
+    return true;
+}
+
 static bool read_options(char **arguments, struct mm_server_options *options,
                          struct mm_memory *memory, struct mm_error *err)
 {
@@ -78,7 +114,9 @@ static bool read_options(char **arguments, struct mm_server_options *options,
         if (!mm_cors_settle_origin(options->cors_origins.items[i], err))
             return false;
     }
-    return find_credential(&options->token_file, "meshmill.token", memory, err) &&
+    return find_state_dir(&options->state_dir, memory, err) &&
+           find_credential(&options->write_token_file, "meshmill.write-token", memory, err) &&
+           find_credential(&options->token_file, "meshmill.token", memory, err) &&
            find_credential(&options->signing_key_file, "meshmill.signing-key", memory, err);
 }
 

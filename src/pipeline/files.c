@@ -33,7 +33,8 @@ static int open_file(const struct mm_assets *assets, const struct mm_asset *asse
     int copy = -1;
     if (!file)
         mm_error_set(err, MM_ERR_UNKNOWN_ASSET, NULL,
-                     "no file with the id %s was supplied; meshmill_options_add_file() gives one",
+                     "no file with the id %s was supplied; give the command line its path, or the "
+                     "library the file",
                      asset->id);
     else if (!is_unchanged(file))
         mm_error_set(err, MM_ERR_BAD_FILE, NULL,

@@ -3,6 +3,7 @@
 #include "base/number.h"
 #include "base/size.h"
 #include "server/exchange.h"
+#include "server/own_machine.h"
 #include "server/server.h"
 
 #include <string.h>
@@ -13,6 +14,8 @@ bool mm_access_load(struct mm_access *access, const struct mm_server_options *op
                     struct mm_error *err)
 {
     return mm_secrets_load(&access->tokens, options->token_file, "--token-file", err) &&
+           mm_secrets_load(&access->write_tokens, options->write_token_file, "--write-token-file",
+                           err) &&
            mm_secrets_load(&access->signing_keys, options->signing_key_file, "--signing-key-file",
                            err);
 }
@@ -20,6 +23,7 @@ bool mm_access_load(struct mm_access *access, const struct mm_server_options *op
 void mm_access_release(struct mm_access *access)
 {
     mm_secrets_release(&access->tokens);
+    mm_secrets_release(&access->write_tokens);
     mm_secrets_release(&access->signing_keys);
 }
 
@@ -52,12 +56,36 @@ static bool refuse(struct mm_exchange *exchange, bool signable)
                    signable ? ", or a signed URL" : "");
 }
 
+/* For one that bears no write token. */
+static bool may_write(struct mm_exchange *exchange)
+{
+    const struct mm_access *access = &exchange->server->access;
+    if (exchange->server->options->open_uploads)
+        return mm_is_from_own_machine(exchange);
+    if (!access->write_tokens.count)
+        return mm_fail(&exchange->error, MM_ERR_FORBIDDEN, NULL,
+                       "this server lets no one upload or delete; start it with "
+                       "--write-token-file FILE, or with --open-uploads on your own machine");
+    return mm_fail(&exchange->error,
+                   bears_token(exchange, &access->tokens) ? MM_ERR_FORBIDDEN : MM_ERR_UNAUTHORIZED,
+                   NULL,
+                   "uploading and deleting need the header `Authorization: Bearer TOKEN`, with a "
+                   "token from --write-token-file");
+}
+
 bool mm_access_admit(struct mm_exchange *exchange, enum mm_guard guard)
 {
     const struct mm_access *access = &exchange->server->access;
     bool signable = guard == MM_GUARD_SIGNABLE && access->signing_keys.count;
     if (guard == MM_GUARD_SIGNABLE && exchange->method != MM_POST &&
         !mm_signature_extract(exchange->target, &exchange->signature, &exchange->error))
+        return false;
+    if (guard == MM_GUARD_ASSETS && bears_token(exchange, &access->write_tokens)) {
+        exchange->pass = MM_PASS_TOKEN;
+        return true;
+    }
+    if (guard == MM_GUARD_ASSETS && (exchange->method & (MM_POST | MM_PUT | MM_DELETE)) &&
+        !may_write(exchange))
         return false;
     if (guard == MM_GUARD_NONE || (!access->tokens.count && !signable))
         exchange->pass = MM_PASS_OPEN;

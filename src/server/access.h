@@ -11,6 +11,8 @@ struct mm_exchange;
 enum mm_guard {
     MM_GUARD_TOKEN,    /* a token, if the server has any */
     MM_GUARD_SIGNABLE, /* a token or a signature, if the server has either */
+    MM_GUARD_ASSETS,   /* to read, as for TOKEN, or a write token; to write, the latter or
+                          --open-uploads */
     MM_GUARD_NONE,
 };
 
@@ -19,7 +21,7 @@ enum mm_pass { MM_PASS_OPEN, MM_PASS_TOKEN, MM_PASS_SIGNATURE };
 
 /* Starts as {0}. */
 struct mm_access {
-    struct mm_secrets tokens, signing_keys;
+    struct mm_secrets tokens, signing_keys, write_tokens;
 };
 
 /* Release whatever the result. */

@@ -192,3 +192,23 @@ void mm_cache_alias(struct mm_cache *cache, struct mm_entry *entry, struct mm_ke
     name.bytes = memcpy(copy, name.bytes, name.length);
     add_name(cache, entry, name);
 }
+
+static void forget_in(struct mm_cache *cache, struct mm_queue *queue, const char *text)
+{
+    MM_EACH_LINK (link, &queue->entries) {
+        struct mm_entry *entry = MM_OWNER(link, struct mm_entry, link);
+        if (!strstr(entry->key, text))
+            continue;
+        dequeue(entry);
+        for (size_t i = 0; i < MM_NAME_COUNT; i++)
+            forget_name(cache, &entry->names[i]);
+        if (!entry->pins)
+            destroy(cache, entry, NULL);
+    }
+}
+
+void mm_cache_forget(struct mm_cache *cache, const char *text)
+{
+    forget_in(cache, &cache->small, text);
+    forget_in(cache, &cache->main, text);
+}

@@ -71,6 +71,9 @@ void mm_cache_publish(struct mm_cache *cache, struct mm_entry *entry);
 /* Lets a published entry be found by this URL or body too, if it is short. */
 void mm_cache_alias(struct mm_cache *cache, struct mm_entry *entry, struct mm_key name);
 
+/* Drops the entries whose keys hold the text. Those being sent go when they are done. */
+void mm_cache_forget(struct mm_cache *cache, const char *text);
+
 void mm_cache_pin(struct mm_cache *cache, struct mm_entry *entry);
 void mm_cache_unpin(struct mm_cache *cache, struct mm_entry *entry);
 

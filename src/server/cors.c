@@ -8,7 +8,7 @@
 
 static const char exposed_headers[] =
     "Accept-Ranges, Cache-Status, Content-Encoding, Content-Length, Content-Location, "
-    "Content-Range, ETag, "
+    "Content-Range, ETag, Location, "
     "Mesh-Index-Count, Mesh-Index-Format, Mesh-Stride, Mesh-Vertex-Count, Retry-After, "
     "Server-Timing";
 
@@ -41,18 +41,21 @@ static const char *after(const char *text, const char *prefix)
     return text && strncasecmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : NULL;
 }
 
-static bool is_local(const char *origin)
+bool mm_is_local_host(const char *host)
 {
     static const char *const hosts[] = {"localhost", "127.0.0.1", "[::1]"};
-    const char *host = after(origin, "http://");
-    if (!host)
-        host = after(origin, "https://");
     for (size_t i = 0; i < MM_COUNT_OF(hosts); i++) {
         const char *port = after(host, hosts[i]);
         if (port)
             return !*port || (*port == ':' && port[1] && !port[1 + strspn(port + 1, "0123456789")]);
     }
     return false;
+}
+
+bool mm_is_local_origin(const char *origin)
+{
+    return mm_is_local_host(after(origin, "http://")) ||
+           mm_is_local_host(after(origin, "https://"));
 }
 
 bool mm_cors_allows_all(const struct mm_strings *allowed)
@@ -63,7 +66,7 @@ bool mm_cors_allows_all(const struct mm_strings *allowed)
 bool mm_cors_allows(const struct mm_strings *allowed, const char *origin)
 {
     return allowed->count ? is_listed(allowed, origin) || mm_cors_allows_all(allowed)
-                          : is_local(origin);
+                          : mm_is_local_origin(origin);
 }
 
 void mm_cors_add(struct mm_exchange *exchange, struct mm_reply *reply)

@@ -8,6 +8,10 @@
 /* Checks a --cors-origin, and cuts off the "/" that an address bar adds. */
 bool mm_cors_settle_origin(char *origin, struct mm_error *err);
 
+/* localhost, 127.0.0.1 or [::1], with any port; and the same after http:// or https://. */
+bool mm_is_local_host(const char *host);
+bool mm_is_local_origin(const char *origin);
+
 /* Whether every origin is allowed, so that replies do not depend on it. */
 bool mm_cors_allows_all(const struct mm_strings *allowed);
 

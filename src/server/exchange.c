@@ -4,6 +4,8 @@
 #include "base/number.h"
 #include "base/size.h"
 #include "server/address.h"
+#include "server/asset_routes.h"
+#include "server/errand.h"
 #include "server/record.h"
 #include "server/reply.h"
 #include "server/routes.h"
@@ -60,6 +62,8 @@ void mm_exchange_end(struct mm_exchange *exchange, bool completed)
     mm_list_remove(&exchange->suspension);
     mm_record_request(exchange, completed);
     mm_delivery_end(exchange, completed);
+    mm_errand_leave(exchange->errand);
+    exchange->errand = NULL;
     exchange->server->http.exchange_count--;
     exchange->active = exchange->received = false;
     exchange->status = 0;
@@ -67,7 +71,7 @@ void mm_exchange_end(struct mm_exchange *exchange, bool completed)
 }
 
 /* By the bit of each mm_method. */
-static const char *const method_names[] = {"GET", "HEAD", "POST", "OPTIONS"};
+static const char *const method_names[] = {"GET", "HEAD", "POST", "PUT", "DELETE", "OPTIONS"};
 
 static enum mm_method method_named(const char *name)
 {
@@ -103,6 +107,15 @@ static enum MHD_Result note_header(void *context, enum MHD_ValueKind kind, const
         HEADER("Range", range),
         HEADER("Content-Length", content_length),
         HEADER("Transfer-Encoding", transfer_encoding),
+        HEADER("Content-Type", content_type),
+        HEADER("Host", host),
+        HEADER("Sec-Fetch-Site", fetch_site),
+        HEADER("Forwarded", forwarded),
+        HEADER("Via", forwarded),
+        HEADER("X-Forwarded-For", forwarded),
+        HEADER("X-Forwarded-Host", forwarded),
+        HEADER("X-Forwarded-Proto", forwarded),
+        HEADER("X-Real-IP", forwarded),
     };
 #undef HEADER
     struct mm_exchange *exchange = context;
@@ -122,13 +135,20 @@ static enum MHD_Result note_header(void *context, enum MHD_ValueKind kind, const
     return MHD_YES;
 }
 
+static uint64_t body_limit(const struct mm_exchange *exchange)
+{
+    const struct mm_server_options *options = exchange->server->options;
+    return mm_assets_is_upload(exchange) ? options->max_upload : options->max_body;
+}
+
 static bool check_body_size(struct mm_exchange *exchange, uint64_t size)
 {
-    uint64_t limit = exchange->server->options->max_body;
+    uint64_t limit = body_limit(exchange);
     return size <= limit || mm_fail(&exchange->error, MM_ERR_BODY_TOO_LARGE, NULL,
-                                    "the body takes %s%s, over the limit of %s (--max-body)",
+                                    "the body takes %s%s, over the limit of %s (%s)",
                                     exchange->headers.content_length ? "" : "at least ",
-                                    mm_size_text(size).text, mm_size_text(limit).text);
+                                    mm_size_text(size).text, mm_size_text(limit).text,
+                                    mm_assets_is_upload(exchange) ? "--max-upload" : "--max-body");
 }
 
 /* Where a proxy and we could disagree about the body's end, the request is refused. */
@@ -179,7 +199,7 @@ static bool receive_piece(struct mm_exchange *exchange, const char *piece, size_
     exchange->body_size += *size;
     exchange->moved += *size;
     *size = 0;
-    return exchange->body_size <= mm_size_add(exchange->server->options->max_body, MOST_DISCARDED);
+    return exchange->body_size <= mm_size_add(body_limit(exchange), MOST_DISCARDED);
 }
 
 bool mm_exchange_advance(struct mm_exchange *exchange, const char *method, const char *piece,

@@ -12,7 +12,15 @@
 struct mm_server;
 struct mm_route;
 
-enum mm_method { MM_GET = 1, MM_HEAD = 2, MM_POST = 4, MM_OPTIONS = 8, MM_OTHER_METHOD = 16 };
+enum mm_method {
+    MM_GET = 1,
+    MM_HEAD = 2,
+    MM_POST = 4,
+    MM_PUT = 8,
+    MM_DELETE = 16,
+    MM_OPTIONS = 32,
+    MM_OTHER_METHOD = 64,
+};
 
 const char *mm_method_name(enum mm_method method);
 
@@ -20,7 +28,9 @@ const char *mm_method_name(enum mm_method method);
 struct mm_request_headers {
     const char *origin, *preflight_method, *authorization;
     const char *if_none_match, *if_range, *range, *accept_encoding;
-    const char *content_length, *transfer_encoding, *expect;
+    const char *content_length, *transfer_encoding, *expect, *content_type;
+    const char *host, *fetch_site;
+    const char *forwarded; /* any of those that proxies add */
 };
 
 /* What a suspended exchange waits for. */
@@ -53,6 +63,7 @@ struct mm_exchange {
     uint64_t moved, pace; /* bytes since the last check; bytes a second of late */
     uint64_t starved_since;
     struct mm_delivery delivery;
+    struct mm_errand *errand; /* for /v1/assets */
     struct mm_link suspension;
     enum mm_wait wait;
     bool active, received; /* a request has begun and not ended; all of it has come */

@@ -7,6 +7,7 @@
 #include "server/server.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum { FILL_CHUNK = 512 << 10, LARGEST_COMPRESSED = 128 << 20 };
 
@@ -82,7 +83,7 @@ static void free_if_unused(struct mm_job *job)
 static void complete(struct mm_job *job)
 {
     job->bytes = job->entry ? job->entry->pages.bytes : job->small.bytes;
-    if (job->entry)
+    if (job->entry && !job->forgotten)
         mm_cache_publish(&job->server->cache, job->entry);
     release_mesh(job);
     enter(job, MM_JOB_DONE);
@@ -192,6 +193,7 @@ static void prepare(struct mm_job *job, size_t reservation)
         job->accepted, MM_MIN(LARGEST_COMPRESSED, server->budget.limit / 4), &job->mesh.output};
     bool started = mm_mesh_start(&job->mesh, job->order->request, &server->budget,
                                  server->options->max_output, &job->error);
+    job->mesh.work.assets = &server->storage.assets;
     job->mesh.work.store = &server->store;
     if (started && mm_encoder_add(&job->encoder, &job->mesh.work, &job->error) &&
         mm_memory_reserve(memory, reservation - MM_MIN(reservation, memory->held), &job->error))
@@ -319,6 +321,17 @@ void mm_jobs_cancel_all(struct mm_jobs *jobs)
         struct mm_job *job = MM_OWNER(link, struct mm_job, link);
         cancel(job);
         free_if_unused(job);
+    }
+}
+
+void mm_jobs_forget(struct mm_jobs *jobs, const char *text)
+{
+    MM_EACH_LINK (link, &jobs->all) {
+        struct mm_job *job = MM_OWNER(link, struct mm_job, link);
+        if (!strstr(job->order->request->key, text))
+            continue;
+        job->forgotten = true;
+        close_to_newcomers(job);
     }
 }
 

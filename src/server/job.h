@@ -42,6 +42,7 @@ struct mm_job {
     uint64_t starved_since;
     unsigned holds;
     bool joinable, has_mesh;
+    bool forgotten; /* its reply must not enter the cache */
 };
 
 struct mm_jobs {
@@ -59,6 +60,9 @@ void mm_jobs_release(struct mm_jobs *jobs);
 /* Ends jobs that have worked too long, and restarts starved ones that would now fit. */
 void mm_jobs_tick(struct mm_jobs *jobs);
 void mm_jobs_cancel_all(struct mm_jobs *jobs);
+
+/* Lets the jobs whose keys hold the text serve only those that are waiting already. */
+void mm_jobs_forget(struct mm_jobs *jobs, const char *text);
 
 /* Attaches the exchange to the job for its order, started if there is none, which then wakes it
  * at every change. False, with the exchange's error set, on failure. */

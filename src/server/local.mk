@@ -1,11 +1,13 @@
 server_sources += \
 	%D%/access.c %D%/access.h \
 	%D%/address.c %D%/address.h \
+	%D%/asset_routes.c %D%/asset_routes.h \
 	%D%/cache.c %D%/cache.h \
 	%D%/conditions.c %D%/conditions.h \
 	%D%/cors.c %D%/cors.h \
 	%D%/delivery.c %D%/delivery.h \
 	%D%/encoding.c %D%/encoding.h \
+	%D%/errand.c %D%/errand.h \
 	%D%/exchange.c %D%/exchange.h \
 	%D%/hang_ups.c %D%/hang_ups.h \
 	%D%/http.c %D%/http.h \
@@ -20,6 +22,7 @@ server_sources += \
 	%D%/openapi.c %D%/openapi.h \
 	%D%/options.h \
 	%D%/order.c %D%/order.h \
+	%D%/own_machine.c %D%/own_machine.h \
 	%D%/pages.c %D%/pages.h \
 	%D%/patience.c %D%/patience.h \
 	%D%/preparation.c %D%/preparation.h \
@@ -32,6 +35,7 @@ server_sources += \
 	%D%/server.c %D%/server.h \
 	%D%/signature.c %D%/signature.h \
 	%D%/site.c %D%/site.h \
+	%D%/storage.c %D%/storage.h \
 	%D%/stream.c %D%/stream.h \
 	%D%/supervisor.c %D%/supervisor.h \
 	%D%/table.c %D%/table.h

@@ -24,7 +24,14 @@ static const struct mm_file_format *const formats[] = {
 };
 
 /* The replies that may carry a header. */
-enum { GOT = 1, POSTED = 2, PARTIAL = 4, UNCHANGED = 8, MESH = GOT | POSTED | PARTIAL };
+enum {
+    GOT = 1,
+    POSTED = 2,
+    PARTIAL = 4,
+    UNCHANGED = 8,
+    STORED = 16,
+    MESH = GOT | POSTED | PARTIAL
+};
 
 static const struct header {
     const char *name, *type, *description;
@@ -45,6 +52,7 @@ static const struct header {
     {"Mesh-Index-Count", "integer", "With `buffer`: the number of indices.", MESH, 0},
     {"Mesh-Index-Format", "string", "With `buffer`: uint16 or uint32.", MESH, 0},
     {"Mesh-Stride", "integer", "With `buffer`: the bytes from one item to the next.", MESH, 0},
+    {"Location", "string", "The asset, as a relative URL.", STORED, 0},
     {"WWW-Authenticate", "string", "Asks for a bearer token.", 0, 401},
     {"Retry-After", "integer", "The seconds to wait before trying again.", 0, 503},
 };
@@ -220,11 +228,47 @@ static void write_mesh_body(const struct operation *operation, struct mm_text *o
     close_objects(out, 4);
 }
 
-/* Paths. Besides these, each generator has one of its own. */
+static void write_asset_id(const struct operation *operation, struct mm_text *out)
+{
+    (void)operation;
+    mm_json_array(out, "parameters");
+    open_parameter(out, NULL, "id", "path", "The file's SHA-256, in hex.", true);
+    write_plain_schema(out, "string");
+    mm_json_object_end(out);
+    mm_json_array_end(out);
+}
+
+static void write_file_body(const struct operation *operation, struct mm_text *out)
+{
+    if (strchr(operation->path, '{'))
+        write_asset_id(operation, out);
+    mm_json_object(out, "requestBody");
+    mm_json_string(out, "description", "The file's own bytes, not a form.");
+    mm_json_bool(out, "required", true);
+    open_content(out, "application/octet-stream");
+    close_objects(out, 3);
+}
+
+#define UPLOAD(method, path, id, summary)                                                      \
+    {                                                                                          \
+        method, path, id, summary, MM_GUARD_ASSETS,                                            \
+            .problems = {400, 403, 408, 413, 422, 500, 507}, .media_type = "application/json", \
+            .schema = "Asset", .write_input = write_file_body                                  \
+    }
+
+/* Paths. Besides these, each generator has one of its own. A path's operations are adjacent. */
 
 static const struct operation operations[] = {
     {"post", "/v1/mesh", "make_mesh", "Make a mesh from a JSON request", MM_GUARD_SIGNABLE,
      .problems = {400, 404, 408, 413, 422}, .mesh_replies = POSTED, .write_input = write_mesh_body},
+    UPLOAD("post", "/v1/assets", "upload_asset", "Store a file"),
+    UPLOAD("put", "/v1/assets", "put_asset", "Store a file, as POST does"),
+    UPLOAD("put", "/v1/assets/{id}", "put_checked_asset", "Store a file that must have this id"),
+    {"get", "/v1/assets/{id}", "describe_asset", "Describe a stored file", MM_GUARD_ASSETS,
+     .problems = {400, 404, 422}, .media_type = "application/json", .schema = "Asset",
+     .write_input = write_asset_id},
+    {"delete", "/v1/assets/{id}", "delete_asset", "Delete a file and what was made from it",
+     MM_GUARD_ASSETS, .problems = {400, 403, 404}, .write_input = write_asset_id},
     {"get", "/v1/generators", "list_generators", "List the generators and operations",
      MM_GUARD_TOKEN, .media_type = "application/json", .schema = "Catalogue"},
     {"get", "/v1/generators/{name}", "describe_generator", "Describe one generator", MM_GUARD_TOKEN,
@@ -243,16 +287,44 @@ static void write_problem_reference(struct mm_text *out, unsigned status)
     write_reference(out, named("%u", status).text, "responses", named("Problem%u", status).text);
 }
 
-static void write_responses(const struct operation *operation, struct mm_text *out)
+static void write_headers(struct mm_text *out, unsigned reply, unsigned status)
 {
-    mm_json_object(out, "responses");
+    mm_json_object(out, "headers");
+    for (const struct header *header = headers; header < headers + MM_COUNT_OF(headers); header++) {
+        if (!(reply ? header->replies & reply : header->status == status))
+            continue;
+        mm_json_object(out, header->name);
+        mm_json_string(out, "description", header->description);
+        write_plain_schema(out, header->type);
+        mm_json_object_end(out);
+    }
+    mm_json_object_end(out);
+}
+
+static void write_success(const struct operation *operation, const char *status,
+                          const char *description, struct mm_text *out)
+{
+    mm_json_object(out, status);
+    mm_json_string(out, "description", description);
+    if (operation->write_input == write_file_body)
+        write_headers(out, STORED, 0);
     if (operation->media_type) {
-        mm_json_object(out, "200");
-        mm_json_string(out, "description", "Success.");
         open_content(out, operation->media_type);
         if (operation->schema)
             write_reference(out, "schema", "schemas", operation->schema);
-        close_objects(out, 3);
+        close_objects(out, 2);
+    }
+    mm_json_object_end(out);
+}
+
+static void write_responses(const struct operation *operation, struct mm_text *out)
+{
+    mm_json_object(out, "responses");
+    if (operation->write_input == write_file_body) {
+        write_success(operation, "200", "It was held already.", out);
+        write_success(operation, "201", "It is stored.", out);
+    } else if (!operation->mesh_replies) {
+        write_success(operation, operation->media_type ? "200" : "204", "Success.", out);
     }
     for (size_t i = 0; i < MM_COUNT_OF(mesh_replies); i++)
         if (operation->mesh_replies & mesh_replies[i].kind)
@@ -277,9 +349,8 @@ static const char *security_of(const struct operation *operation)
                : "[{},{\"token\":[]}]";
 }
 
-static void write_path(const struct operation *operation, struct mm_text *out)
+static void write_operation(const struct operation *operation, struct mm_text *out)
 {
-    mm_json_object(out, operation->path);
     mm_json_object(out, operation->method);
     mm_json_string(out, "operationId", operation->id);
     mm_json_string(out, "summary", operation->summary);
@@ -289,42 +360,39 @@ static void write_path(const struct operation *operation, struct mm_text *out)
     if (operation->write_input)
         operation->write_input(operation, out);
     write_responses(operation, out);
-    close_objects(out, 2);
+    mm_json_object_end(out);
+}
+
+/* Writes the first of `count` operations, and those after it on its path. Returns how many. */
+static size_t write_path(const struct operation *first, size_t count, struct mm_text *out)
+{
+    size_t written = 0;
+    mm_json_object(out, first->path);
+    while (written < count && strcmp(first[written].path, first->path) == 0)
+        write_operation(&first[written++], out);
+    mm_json_object_end(out);
+    return written;
 }
 
 static void write_paths(struct mm_text *out)
 {
     mm_json_object(out, "paths");
-    for (size_t i = 0; i < MM_COUNT_OF(operations); i++)
-        write_path(&operations[i], out);
+    for (size_t i = 0; i < MM_COUNT_OF(operations);)
+        i += write_path(&operations[i], MM_COUNT_OF(operations) - i, out);
     for (size_t i = 0; mm_generators[i]; i++) {
         const char *name = mm_generators[i]->name;
         write_path(
             &(struct operation){"get", named("/v1/mesh/%s.{format}", name).text,
                                 named("get_%s", name).text, named("Get a mesh from %s", name).text,
-                                MM_GUARD_SIGNABLE, .problems = {400, 416, 422},
+                                MM_GUARD_SIGNABLE, .problems = {400, 404, 416, 422},
                                 .mesh_replies = GOT | PARTIAL | UNCHANGED,
                                 .write_input = write_mesh_query, .generator = mm_generators[i]},
-            out);
+            1, out);
     }
     mm_json_object_end(out);
 }
 
 /* Replies. */
-
-static void write_headers(struct mm_text *out, unsigned reply, unsigned status)
-{
-    mm_json_object(out, "headers");
-    for (const struct header *header = headers; header < headers + MM_COUNT_OF(headers); header++) {
-        if (!(reply ? header->replies & reply : header->status == status))
-            continue;
-        mm_json_object(out, header->name);
-        mm_json_string(out, "description", header->description);
-        write_plain_schema(out, header->type);
-        mm_json_object_end(out);
-    }
-    mm_json_object_end(out);
-}
 
 static void write_media_types(struct mm_text *out)
 {
@@ -422,8 +490,17 @@ static const char catalogue_schema[] = JSON({
         "generators": {"type": "array", "items": {"$ref": "#/components/schemas/Entry"}},
         "ops": {"type": "array", "items": {"$ref": "#/components/schemas/Entry"}}}});
 
+static const char asset_schema[] = JSON({
+    "type": "object", "required": ["id", "kind", "file_size"],
+    "description": "Other members depend on the kind.",
+    "properties": {
+        "id": {"type": "string", "description": "The SHA-256 in hex, which requests name as `source`."},
+        "kind": {"type": "string"},
+        "file_size": {"type": "integer"}}});
+
 static const char security_schemes[] = JSON({
-    "token": {"type": "http", "scheme": "bearer", "description": "A line of the --token-file."},
+    "token": {"type": "http", "scheme": "bearer",
+              "description": "A line of the --token-file; for assets, of the --write-token-file."},
     "signature": {"type": "apiKey", "in": "query", "name": "signature",
                   "description": "From `meshmill sign`, for one request."}});
 // clang-format on
@@ -471,6 +548,7 @@ void mm_openapi_write(struct mm_text *out)
     mm_json_object(out, "schemas");
     write_request_schemas(out);
     write_problem_schema(out);
+    mm_json_raw(out, "Asset", asset_schema);
     mm_json_raw(out, "Entry", entry_schema);
     mm_json_raw(out, "Catalogue", catalogue_schema);
     close_objects(out, 3);

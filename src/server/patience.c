@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/size.h"
+#include "server/errand.h"
 #include "server/exchange.h"
 #include "server/server.h"
 
@@ -149,6 +150,7 @@ void mm_check_clients(struct mm_server *server)
         struct mm_exchange *exchange = MM_OWNER(link, struct mm_exchange, link);
         exchange->pace = (exchange->pace + exchange->moved * MM_CHECKS_PER_SECOND) / 2;
         exchange->moved = 0;
+        mm_errand_check_time(exchange->errand);
         if (!is_overdue(exchange))
             continue;
         if (exchange->active)

@@ -2,6 +2,7 @@
 
 #include "base/size.h"
 #include "request/catalogue.h"
+#include "server/asset_routes.h"
 #include "server/cors.h"
 #include "server/openapi.h"
 #include "server/reply.h"
@@ -103,6 +104,10 @@ enum { READ = MM_GET | MM_HEAD };
 static const struct mm_route routes[] = {
     {"/v1/mesh/", true, READ, MM_GUARD_SIGNABLE, NULL, mm_delivery_answer},
     {"/v1/mesh", false, MM_POST, MM_GUARD_SIGNABLE, mm_delivery_receive, mm_delivery_answer},
+    /* `curl -T FILE URL/` adds the file's name. */
+    {"/v1/assets/", true, READ | MM_PUT | MM_DELETE, MM_GUARD_ASSETS, mm_assets_receive,
+     mm_assets_answer},
+    {"/v1/assets", false, MM_POST | MM_PUT, MM_GUARD_ASSETS, mm_assets_receive, mm_assets_answer},
     {"/v1/generators/", true, READ, MM_GUARD_TOKEN, NULL, answer_generator},
     {"/v1/generators", false, READ, MM_GUARD_TOKEN, NULL, answer_catalogue},
     {"/v1/openapi.json", false, READ, MM_GUARD_TOKEN, NULL, answer_openapi},
@@ -131,9 +136,20 @@ static const struct mm_route *match(const char *path, size_t length)
     return NULL;
 }
 
-static const char *allowed_methods(const struct mm_route *route)
+struct methods {
+    char text[sizeof "GET, HEAD, POST, PUT, DELETE, OPTIONS"];
+};
+
+static struct methods allowed_methods(const struct mm_route *route)
 {
-    return route->methods & MM_POST ? "POST, OPTIONS" : "GET, HEAD, OPTIONS";
+    struct methods allowed;
+    char *end = allowed.text;
+    for (unsigned method = MM_GET; method < MM_OPTIONS; method <<= 1) {
+        if (route->methods & method)
+            end = stpcpy(stpcpy(end, mm_method_name((enum mm_method)method)), ", ");
+    }
+    stpcpy(end, mm_method_name(MM_OPTIONS));
+    return allowed;
 }
 
 /* OPTIONS, and the methods that a route lacks. */
@@ -141,7 +157,8 @@ static bool answer_other_method(struct mm_exchange *exchange)
 {
     const char *path = mm_route_path(exchange->target);
     const struct mm_route *route = match(path, strcspn(path, "?"));
-    const char *allowed = allowed_methods(route);
+    struct methods methods = allowed_methods(route);
+    const char *allowed = methods.text;
     struct mm_reply reply;
     if (exchange->method != MM_OPTIONS) {
         mm_error_set(&exchange->error, MM_ERR_WRONG_METHOD, NULL, "this path takes %s%s", allowed,
@@ -177,5 +194,5 @@ bool mm_route_find(struct mm_exchange *exchange)
                        (int)MM_MIN(length, 200), path);
     exchange->tail = path + (route->is_prefix ? strlen(route->path) : length);
     exchange->route = route->methods & exchange->method ? route : &other_method;
-    return true;
+    return exchange->route->guard != MM_GUARD_ASSETS || mm_assets_admit(exchange);
 }

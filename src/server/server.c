@@ -66,6 +66,7 @@ static bool watch_signals(struct mm_server *server, struct mm_error *err)
 {
     static const int numbers[MM_COUNT_OF(server->signals)] = {SIGTERM, SIGINT};
     signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN); /* a file over the size limit is then an error like a full disk */
     for (size_t i = 0; i < MM_COUNT_OF(numbers); i++) {
         server->signals[i].data = server;
         int status = uv_signal_init(&server->loop, &server->signals[i]);
@@ -97,6 +98,7 @@ static bool start(struct mm_server *server, struct mm_error *err)
     if (!allocated)
         return mm_fail(err, MM_ERR_OUT_OF_MEMORY, NULL, "out of memory");
     if (!mm_access_load(&server->access, options, err) ||
+        !mm_storage_init(&server->storage, options->state_dir, options->max_assets, err) ||
         (options->log != MM_LOG_OFF && !mm_log_start(&server->log, err)) ||
         !watch_signals(server, err) || !mm_http_start(&server->http, server, err) ||
         !mm_listeners_open(&server->listeners, server, err))

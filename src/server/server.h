@@ -12,12 +12,14 @@
 #include "server/metrics.h"
 #include "server/options.h"
 #include "server/patience.h"
+#include "server/storage.h"
 
 struct mm_server {
     const struct mm_server_options *options;
     uv_loop_t loop;
     struct mm_budget budget;
     struct mm_store store;
+    struct mm_storage storage;
     struct mm_pressure pressure;
     struct mm_access access;
     struct mm_metrics metrics;

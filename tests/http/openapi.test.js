@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import test from "node:test";
+import { SMALL_GRID, idOf } from "./support/assets.js";
 import { serverTest, withServer } from "./support/server.js";
 
 const ORDINARY_HEADERS = /^(date|connection|keep-alive|content-(type|length))$/;
@@ -23,7 +24,7 @@ async function describe(server, headers) {
   function expectListed(operation, reply, status) {
     assert.equal(reply.status, status, `${operation.operationId}: ${reply.body.subarray(0, 300)}`);
     const listed = follow(operation.responses[status]);
-    if (status !== 304) {
+    if (status !== 304 && status !== 204) {
       const content = listed.content[reply.headers["content-type"].split(";")[0]];
       assert.ok(content, `${reply.headers["content-type"]} is not listed`);
       if (content.schema) assert.ok(accepts(content.schema, JSON.parse(reply.body)));
@@ -95,15 +96,18 @@ test("every listed route answers, and asks for a token where it says so", async 
   const token = "0123456789abcdef".repeat(2);
   writeFileSync(`${folder}/tokens`, token, { mode: 0o600 });
   const bearer = { Authorization: `Bearer ${token}` };
-  await withServer(["--token-file", `${folder}/tokens`], async (server) => {
+  await withServer(["--open-uploads", "--token-file", `${folder}/tokens`], async (server) => {
     const { operations, requests, expectListed, getOf } = await describe(server, bearer);
     for (const operation of operations) {
       const { path, method, security } = operation;
       const example = requests.find(({ generator }) => path.includes(`/${generator}.`));
-      const url = example ? getOf(example).url : path.replace("{name}", "box");
-      const body = method === "post" ? JSON.stringify(requests[0]) : undefined;
+      const filled = path.replace("{name}", "box").replace("{id}", idOf(SMALL_GRID));
+      const url = example ? getOf(example).url : filled;
+      const body =
+        operation.requestBody && (path === "/v1/mesh" ? JSON.stringify(requests[0]) : SMALL_GRID);
+      const success = { upload_asset: 201, delete_asset: 204 }[operation.operationId] ?? 200;
       const send = (headers) => server.request(method.toUpperCase(), url, headers, body);
-      expectListed(operation, await send(bearer), 200);
+      expectListed(operation, await send(bearer), success);
       expectListed(operation, await send({}), security.some((way) => way.token) ? 401 : 200);
     }
   });

@@ -2,6 +2,9 @@
 import assert from "node:assert/strict";
 import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import test from "node:test";
 import { fileURLToPath } from "node:url";
 import { Client } from "./client.js";
@@ -16,20 +19,28 @@ const SANITIZER_REPORT = /Sanitizer|runtime error:/;
 const running = new Set();
 process.on("exit", () => running.forEach((child) => child.kill("SIGKILL")));
 
-/** The caller's own MESHMILL_* settings must not reach the program under test. */
+const states = mkdtempSync(join(tmpdir(), "meshmill-state-"));
+process.on("exit", () => rmSync(states, { recursive: true, maxRetries: 3 }));
+
+let stateCount = 0;
+/** The path of a state folder that does not exist yet, and goes when the tests end. */
+export const newStateFolder = () => join(states, String(stateCount++));
+
+/** The caller's own MESHMILL_* settings and state must not reach the program under test. */
 function environment(extra) {
   const kept = Object.entries(process.env).filter(([name]) => !name.startsWith("MESHMILL_"));
-  return { ...Object.fromEntries(kept), ...extra };
+  return { ...Object.fromEntries(kept), STATE_DIRECTORY: newStateFolder(), ...extra };
 }
 
 /**
  * Runs the program to its end.
  * @param {string[]} args
- * @param {{env?: Record<string, string>}} [options]
+ * @param {{env?: Record<string, string>, input?: Buffer}} [options]
  * @returns {{status: number | null, stdout: Buffer, stderr: string}}
  */
-export function runProgram(args, { env } = {}) {
-  const result = spawnSync(program, args, { env: environment(env), timeout: PATIENCE_MS });
+export function runProgram(args, { env, input } = {}) {
+  const limits = { maxBuffer: Infinity, timeout: PATIENCE_MS };
+  const result = spawnSync(program, args, { env: environment(env), input, ...limits });
   assert.ifError(result.error);
   const stderr = result.stderr.toString();
   assert.doesNotMatch(stderr, SANITIZER_REPORT);
@@ -57,6 +68,13 @@ class Server extends Client {
     this.#signalled = true;
   }
 
+  /** Ends it with no warning, as a crash would. */
+  async kill() {
+    this.#child.kill("SIGKILL");
+    await this.#closed;
+    this.disconnect();
+  }
+
   /** Ends it, and fails unless it exits with 0 and no sanitizer has spoken. */
   async stop() {
     this.disconnect();
@@ -77,12 +95,14 @@ class Server extends Client {
 /**
  * Runs `meshmill serve` and waits until it listens.
  * @param {string[]} [flags]
- * @param {{env?: Record<string, string>, listen?: string[], descriptors?: number}} [options]
+ * @param {{env?: Record<string, string>, listen?: string[], descriptors?: number,
+ *   fileBlocks?: number}} [options]
  * @returns {Promise<Server>}
  */
 export async function startServer(flags = [], options = {}) {
-  const { env, listen = ["--listen", "127.0.0.1:0"], descriptors } = options;
-  const limited = descriptors ? ["sh", "-c", `ulimit -n ${descriptors} && exec "$@"`, "sh"] : [];
+  const { env, listen = ["--listen", "127.0.0.1:0"], descriptors, fileBlocks } = options;
+  const limit = descriptors ? `-n ${descriptors}` : fileBlocks && `-f ${fileBlocks}`;
+  const limited = limit ? ["sh", "-c", `ulimit ${limit} && exec "$@"`, "sh"] : [];
   const [command, ...args] = [...limited, program, "serve", ...listen, ...flags];
   const child = spawn(command, args, {
     env: environment(env),

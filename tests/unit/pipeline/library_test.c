@@ -2,8 +2,10 @@
 #include "support/threads.h"
 
 #include <fenv.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #define PLANE "plane.bin?resolution=100&size=0.7,3.3"
 
@@ -199,4 +201,27 @@ TEST(threads_share_a_mesh)
     meshmill_mesh *mesh = open_url(PLANE);
     run_on_threads(read_beside_others, mesh);
     meshmill_mesh_free(mesh);
+}
+
+TEST(a_file_gets_its_sha256_by_path_descriptor_or_pipe)
+{
+    static const char abc[] = "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad";
+    char path[] = "/tmp/meshmill-XXXXXX", id[MESHMILL_ID_SIZE];
+    int file = mkstemp(path), ends[2];
+    meshmill_options *options = meshmill_options_new();
+    REQUIRE(options && file >= 0 && write(file, "abc", 3) == 3 && pipe(ends) == 0 &&
+                write(ends[1], "abc", 3) == 3 && close(ends[1]) == 0,
+            "cannot set up");
+    ck_assert(meshmill_options_add_file(options, path, id, NULL));
+    ck_assert_str_eq(id, abc);
+    unlink(path);
+    meshmill_error *error;
+    ck_assert(!meshmill_options_add_file(options, path, id, &error));
+    assert_error(error, "system_error", "");
+    ck_assert(meshmill_options_add_descriptor(options, file, id, NULL));
+    ck_assert_str_eq(id, abc);
+    ck_assert(meshmill_options_add_descriptor(options, ends[0], id, NULL));
+    ck_assert_str_eq(id, abc);
+    meshmill_options_free(options);
+    ck_assert(close(file) == 0 && close(ends[0]) == 0);
 }

@@ -1,0 +1,180 @@
+#include "server/asset_routes.h"
+
+#include "base/size.h"
+#include "server/errand.h"
+#include "server/reply.h"
+#include "server/routes.h"
+#include "server/server.h"
+
+#include <string.h>
+#include <strings.h>
+
+/* An upload has two blocks: one fills while a worker writes the other. */
+enum { BLOCK_SIZE = 256 << 10 };
+
+#define HINT "send the file itself as the body: curl --data-binary @FILE, or curl -T FILE"
+
+bool mm_assets_is_upload(const struct mm_exchange *exchange)
+{
+    return exchange->route && exchange->route->guard == MM_GUARD_ASSETS &&
+           (exchange->method & (MM_POST | MM_PUT));
+}
+
+static bool names_id(const struct mm_exchange *exchange, struct mm_asset *asset)
+{
+    if (mm_asset_parse(exchange->tail, strcspn(exchange->tail, "?"), asset))
+        return true;
+    asset->id[0] = '\0';
+    return false;
+}
+
+bool mm_assets_admit(struct mm_exchange *exchange)
+{
+    static const char form[] = "multipart/";
+    const char *type = exchange->headers.content_type, *tail = exchange->tail;
+    size_t length = strcspn(tail, "?");
+    struct mm_asset asset;
+    if (tail[length] && tail[length + 1])
+        return mm_fail(&exchange->error, MM_ERR_MALFORMED, NULL,
+                       "/v1/assets takes no query: how to read a file is said in the request for "
+                       "its mesh");
+    if (!mm_assets_is_upload(exchange))
+        return names_id(exchange, &asset) ||
+               mm_fail(&exchange->error, MM_ERR_UNKNOWN_ASSET, NULL,
+                       "%.*s is not an asset's id: the 64 hex digits that POST /v1/assets gives",
+                       (int)MM_MIN(length, 200), tail);
+    if (memchr(tail, '/', length))
+        return mm_fail(&exchange->error, MM_ERR_UNKNOWN_ROUTE, NULL,
+                       "assets have no folders; send the file to /v1/assets");
+    return !type || strncasecmp(type, form, strlen(form)) != 0 ||
+           mm_fail(&exchange->error, MM_ERR_BAD_FILE, NULL, "the body is a form; " HINT);
+}
+
+static size_t block_size(const struct mm_exchange *exchange)
+{
+    size_t size = MM_MIN(BLOCK_SIZE, exchange->server->budget.limit / 16);
+    return exchange->declared_size ? (size_t)MM_MIN(size, exchange->declared_size) : size;
+}
+
+/* Both or neither, so that uploads do not wait for memory while they hold some. */
+static bool make_blocks(struct mm_exchange *exchange, struct mm_error *err)
+{
+    struct mm_errand *errand = exchange->errand;
+    size_t size = block_size(exchange);
+    if (!mm_memory_is_free(exchange->server, 2 * size, MM_FOR_RING))
+        return mm_fail(err, MM_ERR_MEMORY_BUSY, NULL, "no memory is free for the upload");
+    errand->block.bytes = mm_alloc(&errand->memory, size, 1, err);
+    if (errand->block.bytes && (errand->filling.bytes = mm_alloc(&errand->memory, size, 1, err)))
+        return true;
+    mm_free(&errand->memory, errand->block.bytes);
+    return false;
+}
+
+static void hand_over(struct mm_errand *errand, enum mm_step step)
+{
+    struct mm_upload_block emptied = errand->block;
+    errand->block = errand->filling;
+    errand->filling = emptied;
+    mm_errand_start(errand, step);
+}
+
+static bool await(struct mm_exchange *exchange)
+{
+    mm_exchange_suspend(exchange, MM_WAIT_WORK);
+    return true;
+}
+
+void mm_assets_receive(struct mm_exchange *exchange, const char *piece, size_t size)
+{
+    struct mm_error refusal;
+    if (!mm_assets_is_upload(exchange) || !mm_errand_open(exchange))
+        return;
+    struct mm_errand *errand = exchange->errand;
+    struct mm_upload_block *filling = &errand->filling;
+    if (!filling->bytes) {
+        names_id(exchange, &errand->asset);
+        if (!make_blocks(exchange, &refusal)) {
+            mm_await_or_fail(exchange, &refusal);
+            return;
+        }
+    }
+    while (errand->taken < size) {
+        if (filling->size == block_size(exchange) && errand->running) {
+            await(exchange);
+            return;
+        }
+        if (filling->size == block_size(exchange))
+            hand_over(errand, MM_STEP_WRITE);
+        size_t count = MM_MIN(size - errand->taken, block_size(exchange) - filling->size);
+        memcpy(filling->bytes + filling->size, piece + errand->taken, count);
+        filling->size += count;
+        errand->taken += count;
+    }
+    errand->taken = 0;
+}
+
+static bool end_upload(struct mm_exchange *exchange)
+{
+    struct mm_errand *errand = exchange->errand;
+    if (!exchange->body_size) {
+        mm_error_set(&exchange->error, MM_ERR_BAD_FILE, NULL, "the body is empty; " HINT);
+        return mm_reply_problem(exchange);
+    }
+    hand_over(errand, MM_STEP_STORE);
+    mm_free(&errand->memory, errand->filling.bytes);
+    errand->filling.bytes = NULL;
+    return await(exchange);
+}
+
+static bool start(struct mm_exchange *exchange, enum mm_step step)
+{
+    mm_errand_start(exchange->errand, step);
+    return await(exchange);
+}
+
+static bool retry_or_fail(struct mm_exchange *exchange)
+{
+    const struct mm_errand *errand = exchange->errand;
+    if (errand->error.code == MM_ERR_MEMORY_BUSY && exchange->wait == MM_WAIT_MEMORY &&
+        mm_memory_is_free(exchange->server, errand->wanted, MM_FOR_WORK))
+        return start(exchange, errand->finished);
+    return mm_await_or_fail(exchange, &errand->error) || mm_reply_problem(exchange);
+}
+
+static bool send_description(struct mm_exchange *exchange)
+{
+    const struct mm_errand *errand = exchange->errand;
+    struct mm_reply reply = mm_reply_of(errand->description.data, errand->description.length);
+    mm_reply_header(&reply, "Content-Type", "application/json");
+    mm_reply_header(&reply, "Cache-Control", "no-store");
+    if (mm_assets_is_upload(exchange)) {
+        /* Relative, so that it holds under a proxy's prefix. */
+        char location[sizeof "assets/" + MM_ASSET_ID_LENGTH];
+        stpcpy(stpcpy(location, exchange->tail[-1] == '/' ? "" : "assets/"), errand->asset.id);
+        mm_reply_header(&reply, "Location", location);
+    }
+    return mm_reply_send(exchange, &reply, errand->created ? MHD_HTTP_CREATED : MHD_HTTP_OK);
+}
+
+bool mm_assets_answer(struct mm_exchange *exchange)
+{
+    if (!mm_errand_open(exchange))
+        return mm_reply_problem(exchange);
+    struct mm_errand *errand = exchange->errand;
+    if (errand->running)
+        return await(exchange);
+    if (mm_assets_is_upload(exchange) && errand->finished != MM_STEP_STORE)
+        return end_upload(exchange);
+    if (!errand->finished) {
+        names_id(exchange, &errand->asset);
+        return start(exchange, exchange->method == MM_DELETE ? MM_STEP_REMOVE : MM_STEP_LOOK_UP);
+    }
+    if (errand->error.code != MM_OK)
+        return retry_or_fail(exchange);
+    if (errand->finished == MM_STEP_REMOVE) {
+        struct mm_reply reply = mm_reply_of("", 0);
+        return mm_reply_send(exchange, &reply, MHD_HTTP_NO_CONTENT);
+    }
+    return errand->description.length ? send_description(exchange)
+                                      : start(exchange, MM_STEP_DESCRIBE);
+}
