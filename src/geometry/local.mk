@@ -5,8 +5,10 @@ core_sources += \
 	%D%/placement.c %D%/placement.h \
 	%D%/predicates.c %D%/predicates.h \
 	%D%/source.c %D%/source.h \
+	%D%/tin.h \
 	%D%/triangulate.c %D%/triangulate.h \
 	%D%/vec3.h
 
 kernel_sources += %D%/lattice_kernel.c
 include %D%/noise/local.mk
+include %D%/tin/local.mk
