@@ -60,13 +60,26 @@ static bool find_corners(struct mm_tin_mesh *mesh, struct mm_tin_list *corners, 
     return true;
 }
 
-/* Coarse to fine, so that flips are few, and each round along the curve, so that walks are short.
- */
+enum { ROUNDS = 16 };
+
+/* Each round has about a quarter as many samples as the one numbered below it. Every fourth sample
+ * would not do: on a strip those all lie along one side. */
+static int round_of(uint32_t sample)
+{
+    uint64_t hash = sample * UINT64_C(0x9E3779B97F4A7C15);
+    hash = (hash ^ hash >> 32) * UINT64_C(0x9E3779B97F4A7C15);
+    return __builtin_clz((uint32_t)(hash >> 32) | 1) / 2;
+}
+
+/* Scattered rounds keep flips few, and following the curve in each keeps walks short: Amenta, Choi
+ * and Rote, "Incremental Constructions con BRIO" (2003). */
 static bool insert_sorted(struct mm_tin_mesh *mesh, const struct mm_tin_list *samples)
 {
     uint32_t face = 0;
-    for (size_t gap = (size_t)1 << 30; gap; gap /= 2) {
-        for (uint64_t i = gap - 1; i < samples->count; i += 2 * gap) {
+    for (int round = ROUNDS - 1; round >= 0; round--) {
+        for (size_t i = 0; i < samples->count; i++) {
+            if (round_of(samples->items[i]) != round)
+                continue;
             struct mm_tin_place place = mm_tin_locate(mesh, face, samples->items[i]);
             if (place.side != MM_TIN_AT_CORNER && !mm_tin_insert(mesh, place, samples->items[i]))
                 return false;
