@@ -79,7 +79,7 @@ struct color {
 #define LUSH_GRASS COLOR(0.125, 0.235, 0.045)
 #define DRY_GRASS COLOR(0.27, 0.255, 0.085)
 #define FOREST COLOR(0.028, 0.085, 0.028)
-#define LOW_ROCK COLOR(0.165, 0.125, 0.09)
+#define LOW_ROCK COLOR(0.15, 0.125, 0.10)
 #define HIGH_ROCK COLOR(0.215, 0.20, 0.195)
 #define SNOW COLOR(0.86, 0.89, 0.93)
 
@@ -96,17 +96,28 @@ static inline mm_wfloat ramp(mm_wfloat value, float start, float end)
     return clamp((value - start) * (1 / (end - start)), 0, 1);
 }
 
+/* What colours are chosen by. A pass of their own keeps both passes' chains of dependent
+ * operations short enough for the CPU to overlap. */
+struct ground {
+    mm_wfloat slope, hollow, northward;
+};
+
+static inline struct ground ground_of(struct section x, struct section z, float steepness)
+{
+    return (struct ground){mm_wsqrt(x.slope * x.slope + z.slope * z.slope) * steepness,
+                           clamp((x.bend + z.bend) * steepness, -0.5F, 0.5F),
+                           clamp(z.slope * steepness, -1, 1)};
+}
+
 /* Belts of height alone would look like a contour map. So, as in nature, woods take the hillsides
  * and climb the gullies, ridges are dry and bare, and snow lies lower in hollows and facing north.
  */
-static inline struct color color_of(mm_wfloat height, struct section x, struct section z,
+static inline struct color color_of(mm_wfloat height, struct ground ground,
                                     const struct mm_climate *climate)
 {
     mm_wfloat altitude = (height - climate->foot) * climate->per_altitude;
-    mm_wfloat slope = mm_wsqrt(x.slope * x.slope + z.slope * z.slope) * climate->steepness;
-    mm_wfloat hollow = clamp((x.bend + z.bend) * climate->steepness, -0.5F, 0.5F);
-    mm_wfloat northward = clamp(z.slope * climate->steepness, -1, 1);
-    mm_wfloat damp = hollow * 0.14F + northward * 0.06F;
+    mm_wfloat slope = ground.slope, hollow = ground.hollow;
+    mm_wfloat damp = hollow * 0.09F + ground.northward * 0.06F;
 
     struct color color = mix(LUSH_GRASS, DRY_GRASS, ramp(altitude - damp, 0.12F, 0.62F));
     mm_wfloat wooded = mm_wmin(ramp(slope * 0.4F + altitude * 0.5F + damp, 0.2F, 0.34F),
@@ -117,11 +128,11 @@ static inline struct color color_of(mm_wfloat height, struct section x, struct s
         color = mix(color, SAND, ramp(above + slope * 0.012F, 0.03F, 0.014F));
         color = mix(color, SEABED, mm_wsqrt(ramp(above, 0, -0.16F)));
     }
-    mm_wfloat bare = slope - hollow * 0.3F + ramp(altitude, 0.45F, 0.85F) * 0.7F;
+    mm_wfloat bare = slope - hollow * 0.2F + ramp(altitude, 0.5F, 0.76F) * 1.05F;
     color = mix(color, mix(LOW_ROCK, HIGH_ROCK, ramp(altitude + hollow * 0.5F, 0.2F, 0.8F)),
-                ramp(bare, 0.8F, 1.1F) * ramp(altitude, -0.1F, 0));
-    mm_wfloat snowy = mm_wmin(ramp(altitude + damp - slope * 0.08F, 0.69F, 0.75F),
-                              ramp(slope - hollow * 0.5F, 1.3F, 0.95F));
+                ramp(bare, 0.9F, 1.3F) * ramp(altitude, -0.1F, 0));
+    mm_wfloat snowy = mm_wmin(ramp(altitude + damp - slope * 0.08F, 0.7F, 0.77F),
+                              ramp(slope - hollow * 0.5F, 1.5F, 1.0F));
     return mix(color, SNOW, snowy);
 }
 
@@ -130,6 +141,8 @@ void MM_KERNEL(mm_relief_shade)(const struct mm_neighbourhood *around,
                                 struct mm_block *out, uint32_t at, uint32_t count)
 {
     const struct mm_neighbourhood in = *around;
+    const struct mm_climate steady = *climate;
+    struct ground grounds[MM_BLOCK / MM_LANES];
     for (uint32_t i = 0; i < count; i += MM_LANES) {
         mm_wfloat here = mm_wload(in.heights[MM_HERE] + i);
         mm_wfloat west = mm_wload(in.heights[MM_WEST] + i);
@@ -148,9 +161,13 @@ void MM_KERNEL(mm_relief_shade)(const struct mm_neighbourhood *around,
                                       (east - north_east) * before, (south_west - west) * after);
         mm_wfloat lean = in.lean ? mm_wload(in.lean + i) : mm_wsplat(1);
         write_frame(x.safe * lean, z.safe * lean, wanted, out, at + i);
-        if (!(wanted & MM_WANT(MM_COLOR)))
-            continue;
-        struct color color = color_of(here, x, z, climate);
+        grounds[i / MM_LANES] = ground_of(x, z, steady.steepness);
+    }
+    if (!(wanted & MM_WANT(MM_COLOR)))
+        return;
+    for (uint32_t i = 0; i < count; i += MM_LANES) {
+        struct color color =
+            color_of(mm_wload(in.heights[MM_HERE] + i), grounds[i / MM_LANES], &steady);
         mm_wstore(out->color[0] + at + i, color.red);
         mm_wstore(out->color[1] + at + i, color.green);
         mm_wstore(out->color[2] + at + i, color.blue);

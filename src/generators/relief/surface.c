@@ -174,7 +174,7 @@ static bool find_slopes(struct mm_work *work, void *state, size_t index, struct 
 /* The tile next door cannot know this one's triangles, so a vertex that they share must stay. */
 static bool is_shared(const struct mm_relief *relief, struct mm_tin_vertex sample)
 {
-    return relief->goal.independent_edges &&
+    return relief->goal.independent_edges && isnan(relief->base) &&
            (!sample.column || !sample.row || sample.column + 1 == relief->grid.columns ||
             sample.row + 1 == relief->grid.rows);
 }

@@ -4,6 +4,7 @@
 #include "support/unit.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* For unit lengths and right angles: a few float32 roundings. */
 #define TOLERANCE 2e-6
@@ -82,7 +83,18 @@ struct triangle {
     uint32_t number;
     const struct vertex *corners[3];
     struct mm_vec3 facing; /* of unit length */
+    bool of_tile;          /* it faces up, in the land of a mesh that is no solid */
 };
+
+/* A vertex on a tile's edge has the same frame in the next tile, whose adaptive triangles may slope
+ * any way unknown to this one. Only an upright normal would be on the front of them all, so there
+ * it is enough that both face up and that the tangent runs along +X. */
+static bool is_on_seam(const struct triangle *triangle, const struct vertex *vertex)
+{
+    const float *uv = vertex->uv;
+    return triangle->of_tile && (uv[0] == 0 || uv[0] == 1 || uv[1] == 0 || uv[1] == 1) &&
+           vertex->normal[1] > 0 && vertex->tangent[0] > 0;
+}
 
 /* Finds dP/du and dP/dv, and the sine of the angle by which rounding v could have turned dP/du: in
  * a sliver, a large one. False if the uvs have no more area than rounding could give them. */
@@ -137,7 +149,8 @@ static bool check_tangents(const struct inspection *in, const struct triangle *t
     for (int corner = 0; corner < 3; corner++) {
         const struct vertex *vertex = triangle->corners[corner];
         struct mm_vec3 tangent = vec3_of(vertex->tangent);
-        if (mm_vec3_dot(tangent, mm_vec3_unit(along_u)) <= least_cosine)
+        if (mm_vec3_dot(tangent, mm_vec3_unit(along_u)) <= least_cosine &&
+            !is_on_seam(triangle, vertex))
             return FAULT(in, "a tangent of triangle %u does not follow dP/du", triangle->number);
         if (vertex->tangent[3] * mm_vec3_dot(bitangent, along_v) >= 0)
             return FAULT(in, "a tangent of triangle %u has the wrong w", triangle->number);
@@ -151,10 +164,14 @@ static bool check_triangle(const struct inspection *in, uint32_t number)
     if (mm_vec3_length(normal) == 0)
         return FAULT(in, "triangle %u has no area", number);
     struct triangle triangle = {.number = number, .facing = mm_vec3_unit(normal)};
+    const struct mm_part *part = mm_source_part_of(in->source, in->mesh.triangles[number][0]);
+    triangle.of_tile = normal.y > 0 && !(in->source->guarantees & MM_CLOSED) &&
+                       !strcmp(part->material->name, "terrain");
     for (int corner = 0; corner < 3; corner++) {
         const struct vertex *vertex = &in->mesh.vertices[in->mesh.triangles[number][corner]];
         triangle.corners[corner] = vertex;
-        if (mm_vec3_dot(triangle.facing, vec3_of(vertex->normal)) <= 0)
+        if (mm_vec3_dot(triangle.facing, vec3_of(vertex->normal)) <= 0 &&
+            !is_on_seam(&triangle, vertex))
             return FAULT(in, "the winding of triangle %u disagrees with its normals", number);
         if (vertex->id != triangle.corners[0]->id)
             return FAULT(in, "the corners of triangle %u have different ids", number);
