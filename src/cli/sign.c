@@ -1,5 +1,5 @@
 #include "cli/command.h"
-#include "request/request.h"
+#include "request/tiles.h"
 #include "server/signature.h"
 
 #include <inttypes.h>
@@ -20,12 +20,28 @@ static const struct mm_flag flags[] = {
     {0},
 };
 
-/* What follows /v1/mesh/, or all of a bare "box.glb?size=2". */
-static const char *request_in(const char *url)
+/* What follows the route in the URL's path, or NULL. */
+static const char *after_route(const char *url, const char *route)
 {
-    static const char route[] = "v1/mesh/";
     const char *found = memmem(url, strcspn(url, "?"), route, strlen(route));
-    return found ? found + strlen(route) : url;
+    return found ? found + strlen(route) : NULL;
+}
+
+/* Sets *text to what follows /v1/mesh/ or /v1/tiles/, or to all of a bare "box.glb?size=2". */
+static const struct mm_request *request_in(const char *url, const char **text,
+                                           struct mm_memory *memory, struct mm_error *err)
+{
+    const char *mesh = after_route(url, "v1/mesh/"), *tiles = after_route(url, "v1/tiles/");
+    *text = mesh ? mesh : url;
+    if (!memchr(*text, '/', strcspn(*text, "?")))
+        return mm_request_from_url(*text, strlen(*text), memory, err);
+    *text = tiles;
+    if (tiles)
+        return mm_tiles_read(mm_generators, tiles, NULL, memory, err);
+    mm_error_set(err, MM_ERR_UNKNOWN_ROUTE, NULL,
+                 "only a mesh's URL can be signed, such as /v1/mesh/box.glb?size=2, or a "
+                 "tileset's, such as /v1/tiles/terrain/tileset.json");
+    return NULL;
 }
 
 static bool sign_url(char *url, const struct options *options, const struct mm_secrets *keys,
@@ -35,16 +51,13 @@ static bool sign_url(char *url, const struct options *options, const struct mm_s
     url[strcspn(url, "#")] = '\0';
     if (!mm_signature_extract(url, &signature, err))
         return false;
-    const char *text = request_in(url);
-    if (memchr(text, '/', strcspn(text, "?")))
-        return mm_fail(err, MM_ERR_UNKNOWN_ROUTE, NULL,
-                       "only a mesh's URL can be signed, such as /v1/mesh/box.glb?size=2");
-    const struct mm_request *request = mm_request_from_url(text, strlen(text), memory, err);
+    const char *text;
+    const struct mm_request *request = request_in(url, &text, memory, err);
     if (!request)
         return false;
     signature.expires =
         options->lifetime > 0 ? (uint64_t)time(NULL) + (uint64_t)options->lifetime : 0;
-    mm_signature_make(&keys->items[0], "mesh/", request->key, &signature);
+    mm_signature_make(&keys->items[0], mm_resource_route(request->resource), mm_signed_name(request), &signature);
 
     /* The canonical spelling needs no quoting, and lets a proxy's cache see equal requests as
      * equal. */
@@ -78,7 +91,8 @@ const struct mm_command mm_sign_command = {
     .name = "sign",
     .arguments = "URL... [--expires DURATION]",
     .summary = "Print URLs that a server with --signing-key-file will answer.",
-    .examples = "  meshmill sign 'https://example.com/v1/mesh/torus.glb?radius=2' --expires 12h\n",
+    .examples = "  meshmill sign 'https://example.com/v1/mesh/torus.glb?radius=2' --expires 12h\n"
+                "  meshmill sign 'https://example.com/v1/tiles/terrain/tileset.json?seed=7'\n",
     .flags = flags,
     .run = sign,
 };

@@ -2,11 +2,15 @@
 
 #include "base/number.h"
 #include "formats/format.h"
+#include "pipeline/tile.h"
+#include "pipeline/tileset.h"
 
 static bool prepare_source(struct mm_work *work, void *state, size_t index, struct mm_error *err)
 {
     struct mm_mesh *mesh = state;
     (void)index;
+    if (mesh->request->resource == MM_RESOURCE_TILE)
+        return mm_tile_prepare(mesh->request, &mesh->source, work, err);
     return mesh->request->generator->prepare(mesh->request->options, &mesh->source, work, err);
 }
 
@@ -24,6 +28,8 @@ bool mm_mesh_start(struct mm_mesh *mesh, const struct mm_request *request, struc
     mesh->source = (struct mm_source){.limit = mm_format_limit(request, max_output)};
     mesh->output = (struct mm_output){0};
     mm_work_init(&mesh->work, budget);
+    if (request->resource == MM_RESOURCE_TILESET)
+        return mm_tileset_plan(request, &mesh->source.limit, &mesh->output, &mesh->work, err);
     return mm_work_add(&mesh->work, prepare_source, mesh, 1, 1, err) &&
            mm_work_add(&mesh->work, plan_output, mesh, 1, 1, err);
 }

@@ -11,4 +11,6 @@ core_sources += \
 	%D%/reader.h \
 	%D%/request.c %D%/request.h \
 	%D%/schema.c %D%/schema.h \
+	%D%/tiles.c %D%/tiles.h \
+	%D%/tiling.c %D%/tiling.h \
 	%D%/value.c %D%/value.h

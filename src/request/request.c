@@ -5,11 +5,15 @@
 #include "request/common.h"
 #include "request/key.h"
 #include "request/reader.h"
+#include "request/tiling.h"
 
 #include <stdalign.h>
 #include <string.h>
 
-enum { MAX_GENERATORS = 128, MAX_KEYS = MM_MAX_PARAMS + MM_COMMON_KEY_COUNT + 1 };
+enum {
+    MAX_GENERATORS = 128,
+    MAX_KEYS = MM_MAX_PARAMS + MM_COMMON_KEY_COUNT + MM_TILING_KEY_COUNT + 1,
+};
 
 struct stored_request {
     struct mm_request request;
@@ -23,6 +27,7 @@ struct reading {
     size_t length;
     struct mm_memory *memory;
     struct mm_error *err;
+    bool tiled;
     struct stored_request *stored;
 };
 
@@ -85,6 +90,20 @@ static const struct mm_generator *read_generator(const struct reading *reading,
     return generator;
 }
 
+static bool check_has_tiles(const struct reading *reading, const struct mm_generator *generator)
+{
+    if (generator->survey)
+        return true;
+    const char *names[MAX_GENERATORS + 1], **next = names;
+    for (size_t i = 0; i < MAX_GENERATORS && reading->generators[i]; i++)
+        if (reading->generators[i]->survey)
+            *next++ = reading->generators[i]->name;
+    *next = NULL;
+    return mm_fail(reading->err, MM_ERR_UNKNOWN_GENERATOR, "/generator",
+                   "the generator %s makes no tilesets; use %s", generator->name,
+                   mm_name_list(names).text);
+}
+
 static bool read_values(void *state)
 {
     struct reading *reading = state;
@@ -93,15 +112,19 @@ static bool read_values(void *state)
     if (!reading->parse(reading->text, reading->length, &root, err))
         return false;
     const struct mm_generator *generator = read_generator(reading, &root);
-    if (!generator)
+    if (!generator ||
+        !(reading->tiled ? check_has_tiles(reading, generator) : mm_tiling_refuse(&root, err)))
         return false;
 
     const char *names[MAX_KEYS + 1];
     struct mm_value members[MAX_KEYS];
     size_t own = mm_params_names(generator->params, names);
     mm_common_names(names + own);
-    names[own + MM_COMMON_KEY_COUNT] = "generator";
-    names[own + MM_COMMON_KEY_COUNT + 1] = NULL;
+    size_t count = own + MM_COMMON_KEY_COUNT;
+    for (size_t i = 0; reading->tiled && i < MM_TILING_KEY_COUNT; i++)
+        names[count++] = mm_tiling_names[i];
+    names[count++] = "generator";
+    names[count] = NULL;
     if (!mm_value_members(&root, names, members, err))
         return false;
 
@@ -113,20 +136,35 @@ static bool read_values(void *state)
     stored->request.generator = generator;
     stored->request.options = stored->options;
     return mm_common_read(members + own, &stored->request, err) &&
+           (!reading->tiled ||
+            mm_tiling_read(members + own + MM_COMMON_KEY_COUNT, &stored->request.tiling, err)) &&
            mm_params_read(generator->params, members, stored->options, reading->memory, err);
+}
+
+static struct mm_request *read_request(struct reading reading)
+{
+    struct mm_error *err = reading.err;
+    if (!mm_arena_run(read_values, &reading, reading.memory, err))
+        return NULL;
+    struct mm_request *request = &reading.stored->request;
+    if (request->generator->settle && !request->generator->settle(reading.stored->options, err))
+        return NULL;
+    return mm_key_make(request, reading.memory, err) ? request : NULL;
 }
 
 const struct mm_request *mm_request_read(const struct mm_generator *const *generators,
                                          mm_parser *parse, const char *text, size_t length,
                                          struct mm_memory *memory, struct mm_error *err)
 {
-    struct reading reading = {generators, parse, text, length, memory, err, NULL};
-    if (!mm_arena_run(read_values, &reading, memory, err))
-        return NULL;
-    struct mm_request *request = &reading.stored->request;
-    if (request->generator->settle && !request->generator->settle(reading.stored->options, err))
-        return NULL;
-    return mm_key_make(request, memory, err) ? request : NULL;
+    return read_request((struct reading){generators, parse, text, length, memory, err, false, NULL});
+}
+
+struct mm_request *mm_request_read_tiled(const struct mm_generator *const *generators,
+                                         const char *text, size_t length, struct mm_memory *memory,
+                                         struct mm_error *err)
+{
+    return read_request(
+        (struct reading){generators, mm_parse_url, text, length, memory, err, true, NULL});
 }
 
 const struct mm_request *mm_request_from_json(const void *body, size_t length,

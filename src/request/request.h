@@ -24,6 +24,22 @@ enum mm_compression { MM_COMPRESSION_NONE, MM_COMPRESSION_MESHOPT };
 /* Values of `buffer` besides a vertex buffer's number. */
 enum { MM_BUFFER_ALL = -1, MM_BUFFER_INDEX = -2 };
 
+enum mm_resource { MM_RESOURCE_MESH, MM_RESOURCE_TILE, MM_RESOURCE_TILESET };
+
+enum mm_place { MM_PLACE_NONE, MM_PLACE_GIVEN, MM_PLACE_SOURCE };
+
+/* What a request below /v1/tiles/ has besides a mesh's keys: see tiles.h. */
+struct mm_tiling {
+    struct mm_tile tile; /* or the root of the tileset */
+    double extent;       /* NaN if left out */
+    enum mm_place place;
+    double longitude, latitude; /* with MM_PLACE_GIVEN */
+
+    const char *name;       /* of the whole tileset, as it is signed: "terrain?seed=2" */
+    const char *link_query; /* what each URI in a tileset ends with */
+    size_t secret_length;   /* of the signature, and its expiry, that end the key */
+};
+
 struct mm_request {
     const struct mm_generator *generator;
     const void *options; /* the generator's, settled */
@@ -39,9 +55,12 @@ struct mm_request {
     double view[2];        /* azimuth and elevation in degrees */
     bool wireframe;
 
+    enum mm_resource resource;
+    struct mm_tiling tiling; /* zeros for a mesh */
+
     /* The GET twin below /v1/mesh/, percent-encoded, with the values that differ from their
      * defaults in a fixed order: "plane.bin?resolution=64,32". Equal requests have equal keys, and
-     * reading a key gives the same request again. */
+     * reading a key gives the same request again. A tile's or tileset's is its URL below /v1/tiles/. */
     const char *key;
     size_t key_length;
     /* 128 bits over the key and the revision of everything that decides the bytes. */

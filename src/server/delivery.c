@@ -1,14 +1,19 @@
 #include "server/delivery.h"
 
 #include "base/size.h"
+#include "request/tiles.h"
 #include "server/mesh_reply.h"
 #include "server/ring.h"
+#include "server/routes.h"
 #include "server/server.h"
 
 #include <string.h>
 
 /* Reading more on the loop would hold up hits and health checks. */
 enum { LARGEST_BODY_ON_LOOP = 16 << 10 };
+
+/* Keeps one route's URLs apart from the other's, above the bits of an encoding. */
+enum { TILES_VARIANT = 1 << 8 };
 
 static bool open_order(struct mm_exchange *exchange)
 {
@@ -49,13 +54,26 @@ void mm_delivery_receive(struct mm_exchange *exchange, const char *piece, size_t
         mm_await_or_fail(exchange, &refusal);
 }
 
+static bool wants_tiles(const struct mm_exchange *exchange)
+{
+    return strcmp(exchange->route->path, "/v1/tiles/") == 0;
+}
+
+/* A signed request for tiles is always read: the signature is not over the key, and a tileset's
+ * bytes depend on it. */
+static bool may_use_spelling(const struct mm_exchange *exchange)
+{
+    return exchange->pass != MM_PASS_SIGNATURE || !wants_tiles(exchange);
+}
+
 /* The request as the client spelt it. */
 static struct mm_key spelling_of(const struct mm_exchange *exchange)
 {
     const struct mm_order *order = exchange->delivery.order;
     enum mm_encoding accepted = exchange->delivery.accepted;
     if (exchange->method != MM_POST)
-        return (struct mm_key){exchange->tail, strlen(exchange->tail), MM_NAME_URL, accepted};
+        return (struct mm_key){exchange->tail, strlen(exchange->tail), MM_NAME_URL,
+                               accepted | (wants_tiles(exchange) ? TILES_VARIANT : 0U)};
     if (!order || !order->body.data)
         return (struct mm_key){"", 0, MM_NAME_BODY, accepted};
     return (struct mm_key){order->body.data, order->body.length, MM_NAME_BODY, accepted};
@@ -106,14 +124,14 @@ static bool answer_request(struct mm_exchange *exchange, const struct mm_request
 {
     struct mm_server *server = exchange->server;
     struct mm_delivery *delivery = &exchange->delivery;
-    if (!mm_access_covers(exchange, "mesh/", request->key))
+    if (!mm_access_covers(exchange, mm_resource_route(request->resource), mm_signed_name(request)))
         return mm_reply_problem(exchange);
     delivery->entry =
         mm_cache_find(&server->cache, (struct mm_key){request->key, request->key_length,
                                                       MM_NAME_CANONICAL, delivery->accepted});
     if (delivery->entry) {
         struct mm_key spelling = spelling_of(exchange);
-        if (spelling.length)
+        if (spelling.length && may_use_spelling(exchange))
             mm_cache_alias(&server->cache, delivery->entry, spelling);
         return answer_hit(exchange);
     }
@@ -136,6 +154,17 @@ static bool answer_read_order(struct mm_exchange *exchange)
     return mm_await_or_fail(exchange, &refusal) || mm_reply_problem(exchange);
 }
 
+static const struct mm_request *read_url(const struct mm_exchange *exchange, struct mm_key text)
+{
+    struct mm_order *order = exchange->delivery.order;
+    if (!wants_tiles(exchange))
+        return mm_request_from_url(text.bytes, text.length, &order->memory, &order->error);
+    struct mm_grant grant = {exchange->signature.text, exchange->signature.expires};
+    return mm_tiles_read(mm_generators, text.bytes,
+                         exchange->pass == MM_PASS_SIGNATURE ? &grant : NULL, &order->memory,
+                         &order->error);
+}
+
 static bool read_order(struct mm_exchange *exchange, struct mm_key text)
 {
     struct mm_error refusal;
@@ -143,8 +172,7 @@ static bool read_order(struct mm_exchange *exchange, struct mm_key text)
     if (!mm_order_reserve(order, exchange->server, &refusal))
         return mm_await_or_fail(exchange, &refusal) || mm_reply_problem(exchange);
     if (text.kind == MM_NAME_URL) {
-        order->request =
-            mm_request_from_url(text.bytes, text.length, &order->memory, &order->error);
+        order->request = read_url(exchange, text);
     } else if (text.length <= LARGEST_BODY_ON_LOOP) {
         order->request =
             mm_request_from_json(text.bytes, text.length, &order->memory, &order->error);
@@ -168,7 +196,8 @@ static bool answer_unread_order(struct mm_exchange *exchange)
     if (exchange->server->options->compress && !exchange->headers.range)
         delivery->accepted = mm_encoding_choose(exchange->headers.accept_encoding);
     struct mm_key text = spelling_of(exchange);
-    delivery->entry = mm_cache_find(&exchange->server->cache, text);
+    if (may_use_spelling(exchange))
+        delivery->entry = mm_cache_find(&exchange->server->cache, text);
     if (delivery->entry)
         return mm_access_covers(exchange, "mesh/", delivery->entry->label.key)
                    ? answer_hit(exchange)
@@ -202,12 +231,14 @@ void mm_delivery_end(struct mm_exchange *exchange, bool completed)
         mm_order_leave(delivery->order);
 }
 
-const char *mm_delivery_key(const struct mm_delivery *delivery)
+struct mm_label mm_delivery_label(const struct mm_delivery *delivery)
 {
     const struct mm_order *order = delivery->order;
     if (delivery->entry)
-        return delivery->entry->label.key;
-    return order && !mm_order_is_being_read(order) && order->request ? order->request->key : NULL;
+        return delivery->entry->label;
+    if (order && !mm_order_is_being_read(order) && order->request)
+        return mm_label_of(order->request, MM_IDENTITY, NULL);
+    return (struct mm_label){0};
 }
 
 size_t mm_delivery_held(const struct mm_exchange *exchange)

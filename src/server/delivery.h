@@ -1,9 +1,10 @@
-/* The mesh routes: from a request's text to the cache, or else to a job, and on to a reply. */
+/* The mesh and tile routes: from a request's text to the cache, or else to a job, and on to a reply. */
 #ifndef MM_SERVER_DELIVERY_H
 #define MM_SERVER_DELIVERY_H
 
 #include "base/error.h"
 #include "server/encoding.h"
+#include "server/label.h"
 #include "server/list.h"
 #include "server/metrics.h"
 
@@ -28,8 +29,8 @@ void mm_delivery_receive(struct mm_exchange *exchange, const char *piece, size_t
 bool mm_delivery_answer(struct mm_exchange *exchange);
 void mm_delivery_end(struct mm_exchange *exchange, bool completed);
 
-/* The canonical request, or NULL if it has not been read. */
-const char *mm_delivery_key(const struct mm_delivery *delivery);
+/* Its key is NULL if the request has not been read. */
+struct mm_label mm_delivery_label(const struct mm_delivery *delivery);
 
 /* The memory that the client holds at its own pace, and that dropping it would free. */
 size_t mm_delivery_held(const struct mm_exchange *exchange);

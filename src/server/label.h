@@ -11,6 +11,8 @@ enum { MM_ETAG_SIZE = 35 };
 struct mm_label {
     const char *key; /* the canonical request, terminated */
     size_t key_length;
+    size_t secret_length; /* of the key's end, which no log may show */
+    enum mm_resource resource;
     char etag[MM_ETAG_SIZE]; /* with its quotes */
     bool serves_ranges;
     enum mm_encoding encoding;

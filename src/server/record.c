@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/number.h"
 #include "base/size.h"
+#include "request/tiles.h"
 #include "server/routes.h"
 #include "server/server.h"
 
@@ -91,11 +92,15 @@ static void add_time(struct line *line)
  * signature, or a token in the wrong place. A path ends at "=" too, in case its "?" was escaped. */
 static void add_target(struct line *line, const struct mm_exchange *exchange)
 {
-    const char *key = mm_delivery_key(&exchange->delivery), *path = mm_route_path(exchange->target);
-    if (key)
-        add_text(line, "target", "/v1/mesh/", key, strnlen(key, LONGEST_TARGET + 1));
-    else
-        add_text(line, "target", "", path, strcspn(path, "?&#="));
+    struct mm_label label = mm_delivery_label(&exchange->delivery);
+    if (label.key) {
+        char route[16];
+        stpcpy(stpcpy(route, "/v1/"), mm_resource_route(label.resource));
+        add_text(line, "target", route, label.key, label.key_length - label.secret_length);
+        return;
+    }
+    const char *path = mm_route_path(exchange->target);
+    add_text(line, "target", "", path, strcspn(path, "?&#="));
 }
 
 void mm_record_request(const struct mm_exchange *exchange, bool completed)

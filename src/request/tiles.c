@@ -1,0 +1,248 @@
+#include "request/tiles.h"
+
+#include "request/query_writer.h"
+#include "request/reader.h"
+#include "request/tiling.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+#include <xxhash.h>
+
+/* In every ETag below /v1/tiles/: raise it whenever the same land gives other tilesets or tiles. */
+enum { TILES_REVISION = 1 };
+
+enum { MOST_PAIRS = 512 }; /* each is compared with all before it */
+
+struct address {
+    enum mm_resource resource;
+    struct mm_tile tile;
+};
+
+struct mm_tile_path mm_tile_path(struct mm_tile tile, enum mm_resource resource)
+{
+    struct mm_tile_path path = {"tileset.json"};
+    if (resource == MM_RESOURCE_TILE || tile.level)
+        snprintf(path.text, sizeof path.text, "%" PRIu32 "/%" PRIu32 "/%" PRIu32 ".%s", tile.level,
+                 tile.x, tile.z, resource == MM_RESOURCE_TILE ? "glb" : "json");
+    return path;
+}
+
+/* Moves *at past the digits and the separator after them. A number that overflows wraps. */
+static uint32_t take_number(const char **at)
+{
+    uint32_t number = 0;
+    for (; **at >= '0' && **at <= '9'; ++*at)
+        number = number * 10 + (uint32_t)(**at - '0');
+    *at += **at == '/';
+    return number;
+}
+
+/* Reads loosely, and then takes only what we would have written. */
+static bool read_address(const char *path, struct address *address)
+{
+    const char *at = path;
+    address->tile.level = take_number(&at);
+    address->tile.x = take_number(&at);
+    address->tile.z = take_number(&at);
+    address->resource = strncmp(at, ".glb", 4) == 0 ? MM_RESOURCE_TILE : MM_RESOURCE_TILESET;
+    struct mm_tile_path written = mm_tile_path(address->tile, address->resource);
+    size_t length = strcspn(path, "?");
+    return length == strlen(written.text) && memcmp(path, written.text, length) == 0;
+}
+
+/* Some clients add the query that their user wrote to the canonical one in our URIs. So a key may
+ * come twice, spelt in two ways, if the request is the same with either. */
+
+struct pair {
+    const char *key, *value;
+    struct pair *other; /* its second spelling */
+};
+
+struct query {
+    const char *generator;
+    size_t generator_length;
+    struct pair pairs[MOST_PAIRS];
+    size_t count;
+    bool respelt;
+    char text[];
+};
+
+static bool is_same_pair(const struct pair *a, const struct pair *b)
+{
+    return b && strcmp(a->key, b->key) == 0 && strcmp(a->value, b->value) == 0;
+}
+
+static bool refuse_repeat(const struct pair *pair, struct mm_error *err)
+{
+    return mm_fail(err, MM_ERR_REPEATED_KEY, NULL,
+                   "%s is given more than once, with different values",
+                   mm_quoted(pair->key, strlen(pair->key)).text);
+}
+
+/* A second spelling points to itself, and stays out of the readings but through its first. */
+static bool add_pair(struct query *query, struct pair pair, struct mm_error *err)
+{
+    if (query->count == MOST_PAIRS)
+        return mm_fail(err, MM_ERR_MALFORMED, NULL, "the query has over %d keys", MOST_PAIRS);
+    struct pair *added = &query->pairs[query->count], *first = query->pairs;
+    while (first < added && !mm_name_is(first->key, pair.key, strlen(pair.key)))
+        first++;
+    if (first < added) {
+        if (is_same_pair(&pair, first) || is_same_pair(&pair, first->other))
+            return true;
+        if (first->other)
+            return refuse_repeat(first, err);
+        first->other = pair.other = added;
+        query->respelt = true;
+    }
+    *added = pair;
+    query->count++;
+    return true;
+}
+
+static bool split_query(struct query *query, struct mm_error *err)
+{
+    for (char *rest = query->text; rest;) {
+        char *value = strsep(&rest, "&");
+        if (!*value)
+            continue;
+        const char *key = strsep(&value, "=");
+        /* Cesium adds `v` to tell versions apart in its caches. */
+        if (strcmp(key, "v") != 0 &&
+            !add_pair(query, (struct pair){key, value ? value : "", NULL}, err))
+            return false;
+    }
+    return true;
+}
+
+/* Reads the query with every key's first spelling, or with its last. */
+static struct mm_request *read_query(const struct mm_generator *const *generators,
+                                     const struct query *query, bool last, struct mm_memory *memory,
+                                     struct mm_error *err)
+{
+    struct mm_text url = {.memory = memory, .err = err};
+    mm_text_append(&url, query->generator, query->generator_length);
+    mm_text_add(&url, ".glb?");
+    for (const struct pair *pair = query->pairs; pair < query->pairs + query->count; pair++) {
+        if (pair->other == pair)
+            continue;
+        const struct pair *chosen = last && pair->other ? pair->other : pair;
+        mm_query_begin_pair(&url, chosen->key);
+        mm_text_add(&url, chosen->value);
+    }
+    if (!mm_text_finish(&url))
+        return NULL;
+    struct mm_request *request =
+        mm_request_read_tiled(generators, url.data, url.length, memory, err);
+    mm_free(memory, url.data);
+    if (!request)
+        return NULL;
+
+    struct mm_text name = {.memory = memory, .err = err};
+    mm_text_add(&name, request->generator->name);
+    size_t query_start = name.length;
+    mm_text_add(&name, request->key + strcspn(request->key, "?"));
+    mm_tiling_write(&request->tiling, &name);
+    if (!mm_text_finish(&name))
+        return NULL;
+    if (name.length > query_start)
+        name.data[query_start] = '?';
+    request->tiling.name = name.data;
+    return request;
+}
+
+static struct mm_request *read_spellings(const struct mm_generator *const *generators,
+                                         const struct query *query, struct mm_memory *memory,
+                                         struct mm_error *err)
+{
+    struct mm_request *first = read_query(generators, query, false, memory, err);
+    if (!first || !query->respelt)
+        return first;
+    const struct mm_request *last = read_query(generators, query, true, memory, err);
+    if (!last)
+        return NULL;
+    if (strcmp(first->tiling.name, last->tiling.name) == 0)
+        return first;
+    struct mm_phrase keys = {""};
+    for (const struct pair *pair = query->pairs; pair < query->pairs + query->count; pair++)
+        if (pair->other == pair)
+            mm_phrase_add(&keys, "%s%s", keys.text[0] ? " or " : "",
+                          mm_quoted(pair->key, strlen(pair->key)).text);
+    mm_error_set(err, MM_ERR_REPEATED_KEY, NULL, "%s is given twice, with different values",
+                 keys.text);
+    return NULL;
+}
+
+static void write_grant(const struct mm_grant *grant, struct mm_text *out)
+{
+    if (grant->expires) {
+        mm_query_begin_pair(out, "expires");
+        mm_text_int(out, (int64_t)grant->expires);
+    }
+    size_t start = mm_query_begin_pair(out, "signature");
+    mm_text_add(out, grant->signature);
+    mm_query_end_pair(out, start);
+}
+
+/* Replaces the key and digest of the mesh that the tiles are like. */
+static bool make_key(struct mm_request *request, const struct mm_grant *grant,
+                     struct mm_memory *memory, struct mm_error *err)
+{
+    struct mm_tiling *tiling = &request->tiling;
+    struct mm_text key = {.memory = memory, .err = err};
+    mm_text_add(&key, request->generator->name);
+    mm_text_add(&key, "/");
+    mm_text_add(&key, mm_tile_path(tiling->tile, request->resource).text);
+    size_t query_start = key.length;
+    mm_text_add(&key, tiling->name + strlen(request->generator->name));
+    size_t secret_start = key.length;
+    if (grant && request->resource == MM_RESOURCE_TILESET)
+        write_grant(grant, &key);
+    if (!mm_text_finish(&key))
+        return false;
+    if (key.length > query_start)
+        key.data[query_start] = '?';
+    tiling->link_query = key.data + query_start;
+    tiling->secret_length = key.length - secret_start;
+
+    XXH128_hash_t digest =
+        XXH3_128bits_withSeed(key.data, key.length, request->digest[0] + TILES_REVISION);
+    request->key = key.data;
+    request->key_length = key.length;
+    request->digest[0] = digest.high64;
+    request->digest[1] = digest.low64;
+    return true;
+}
+
+const struct mm_request *mm_tiles_read(const struct mm_generator *const *generators,
+                                       const char *target, const struct mm_grant *grant,
+                                       struct mm_memory *memory, struct mm_error *err)
+{
+    struct address address;
+    size_t generator_length = strcspn(target, "/?."), path_length = strcspn(target, "?");
+    if (target[generator_length] != '/' || !read_address(target + generator_length + 1, &address)) {
+        mm_error_set(err, MM_ERR_UNKNOWN_ROUTE, NULL,
+                     "there is nothing at %s; a tileset is /v1/tiles/{generator}/tileset.json, and "
+                     "its tiles are {level}/{x}/{z}.glb beside it",
+                     mm_quoted(target, path_length).text);
+        return NULL;
+    }
+    const char *text = target + path_length + (target[path_length] == '?');
+    struct query *query = mm_zalloc(memory, 1, sizeof *query + strlen(text) + 1, err);
+    if (!query)
+        return NULL;
+    query->generator = target;
+    query->generator_length = generator_length;
+    memcpy(query->text, text, strlen(text) + 1);
+    struct mm_request *request =
+        split_query(query, err) ? read_spellings(generators, query, memory, err) : NULL;
+    mm_free(memory, query);
+    if (!request)
+        return NULL;
+    request->resource = address.resource;
+    request->tiling.tile = address.tile;
+    if (address.resource == MM_RESOURCE_TILESET)
+        request->format = MM_FORMAT_JSON;
+    return make_key(request, grant, memory, err) ? request : NULL;
+}
