@@ -57,7 +57,8 @@ static bool sign_url(char *url, const struct options *options, const struct mm_s
         return false;
     signature.expires =
         options->lifetime > 0 ? (uint64_t)time(NULL) + (uint64_t)options->lifetime : 0;
-    mm_signature_make(&keys->items[0], mm_resource_route(request->resource), mm_signed_name(request), &signature);
+    mm_signature_make(&keys->items[0], mm_resource_route(request->resource),
+                      mm_signed_name(request), &signature);
 
     /* The canonical spelling needs no quoting, and lets a proxy's cache see equal requests as
      * equal. */

@@ -156,7 +156,8 @@ const struct mm_request *mm_request_read(const struct mm_generator *const *gener
                                          mm_parser *parse, const char *text, size_t length,
                                          struct mm_memory *memory, struct mm_error *err)
 {
-    return read_request((struct reading){generators, parse, text, length, memory, err, false, NULL});
+    return read_request(
+        (struct reading){generators, parse, text, length, memory, err, false, NULL});
 }
 
 struct mm_request *mm_request_read_tiled(const struct mm_generator *const *generators,

@@ -60,7 +60,8 @@ struct mm_request {
 
     /* The GET twin below /v1/mesh/, percent-encoded, with the values that differ from their
      * defaults in a fixed order: "plane.bin?resolution=64,32". Equal requests have equal keys, and
-     * reading a key gives the same request again. A tile's or tileset's is its URL below /v1/tiles/. */
+     * reading a key gives the same request again. A tile's or tileset's is its URL below
+     * /v1/tiles/. */
     const char *key;
     size_t key_length;
     /* 128 bits over the key and the revision of everything that decides the bytes. */

@@ -1,4 +1,5 @@
-/* The mesh and tile routes: from a request's text to the cache, or else to a job, and on to a reply. */
+/* The mesh and tile routes: from a request's text to the cache, or else to a job, and on to a
+ * reply. */
 #ifndef MM_SERVER_DELIVERY_H
 #define MM_SERVER_DELIVERY_H
 

@@ -1,0 +1,186 @@
+#include "cli/bake_folder.h"
+
+#include "base/size.h"
+#include "pipeline/tileset.h"
+#include "request/tiles.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define WHOLE "tileset.json"
+#define PARTIAL WHOLE ".partial"
+
+enum { FILE_DEPTH = 2, BLOCK_SIZE = 64 << 10 };
+
+static bool refuse(const struct mm_bake_folder *folder, const char *deed, struct mm_error *err)
+{
+    return mm_fail(err, MM_ERR_SYSTEM, NULL, "cannot %s %s: %s", deed, folder->path,
+                   strerror(errno));
+}
+
+static bool is_our_tileset(int parent, const char *name)
+{
+    char start[sizeof MM_TILESET_START - 1];
+    int fd = openat(parent, name, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return false;
+    bool ours = read(fd, start, sizeof start) == sizeof start &&
+                memcmp(start, MM_TILESET_START, sizeof start) == 0;
+    close(fd);
+    return ours;
+}
+
+/* One pass over an earlier bake. */
+struct sweep {
+    bool removes;
+    bool found_tiles, found_tileset;
+    char stranger[NAME_MAX + 1]; /* the first name that a bake would not have written */
+};
+
+static bool is_tile_entry(const char *name, mode_t mode, int depth)
+{
+    const char *end = name + strspn(name, "0123456789");
+    if (depth < FILE_DEPTH)
+        return S_ISDIR(mode) && !*end;
+    return S_ISREG(mode) && end > name && (strcmp(end, ".glb") == 0 || strcmp(end, ".json") == 0);
+}
+
+static bool sweep_folder(struct sweep *sweep, int parent, const char *name, int depth);
+
+static bool sweep_entry(struct sweep *sweep, int parent, const char *name, int depth)
+{
+    struct stat status;
+    if (strcmp(name, ".") == 0 || strcmp(name, "..") == 0)
+        return true;
+    if (fstatat(parent, name, &status, AT_SYMLINK_NOFOLLOW) != 0)
+        return false;
+    if (!depth && S_ISREG(status.st_mode) &&
+        (strcmp(name, PARTIAL) == 0 ||
+         (strcmp(name, WHOLE) == 0 && is_our_tileset(parent, name)))) {
+        sweep->found_tileset = true;
+        return true;
+    }
+    if (!is_tile_entry(name, status.st_mode, depth)) {
+        snprintf(sweep->stranger, sizeof sweep->stranger, "%s", name);
+        return false;
+    }
+    sweep->found_tiles = true;
+    bool nested = S_ISDIR(status.st_mode);
+    return (!nested || sweep_folder(sweep, parent, name, depth + 1)) &&
+           (!sweep->removes || unlinkat(parent, name, nested ? AT_REMOVEDIR : 0) == 0);
+}
+
+/* False at a stranger, or else with errno set. */
+static bool sweep_folder(struct sweep *sweep, int parent, const char *name, int depth)
+{
+    int fd = openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    if (fd < 0)
+        return false;
+    DIR *listing = fdopendir(fd);
+    if (!listing) {
+        close(fd);
+        return false;
+    }
+    const struct dirent *entry;
+    do {
+        errno = 0;
+        entry = readdir(listing);
+    } while (entry && sweep_entry(sweep, fd, entry->d_name, depth));
+    int cause = errno;
+    closedir(listing);
+    errno = cause;
+    return !entry && !cause;
+}
+
+static bool check_is_ours(const struct mm_bake_folder *folder, struct mm_error *err)
+{
+    struct sweep sweep = {.removes = false};
+    if (!sweep_folder(&sweep, folder->fd, ".", 0) && !sweep.stranger[0])
+        return refuse(folder, "read", err);
+    if (!sweep.stranger[0] && (sweep.found_tileset || !sweep.found_tiles))
+        return true;
+    return mm_fail(err, MM_ERR_INVALID_VALUE, NULL,
+                   "%s holds %s, which meshmill did not bake; give -o a new or empty folder",
+                   folder->path, sweep.stranger[0] ? sweep.stranger : "numbered folders");
+}
+
+/* The partial tileset is there throughout, to mark the tiles as ours. */
+static bool clear(const struct mm_bake_folder *folder)
+{
+    int fd = openat(folder->fd, PARTIAL, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+    return fd >= 0 && close(fd) == 0 && (unlinkat(folder->fd, WHOLE, 0) == 0 || errno == ENOENT) &&
+           fsync(folder->fd) == 0 &&
+           sweep_folder(&(struct sweep){.removes = true}, folder->fd, ".", 0);
+}
+
+bool mm_bake_folder_open(struct mm_bake_folder *folder, const char *path, struct mm_error *err)
+{
+    *folder = (struct mm_bake_folder){path, -1};
+    if (mkdir(path, 0777) != 0 && errno != EEXIST)
+        return refuse(folder, "create the folder", err);
+    folder->fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (folder->fd < 0)
+        return refuse(folder, "open the folder", err);
+    if (flock(folder->fd, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+        return mm_fail(err, MM_ERR_BUSY, NULL, "another bake is writing to %s", path);
+    return check_is_ours(folder, err) && (clear(folder) || refuse(folder, "write to", err));
+}
+
+static bool make_parents(int folder, char *path)
+{
+    for (char *slash = strchr(path, '/'); slash; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        bool made = mkdirat(folder, path, 0777) == 0 || errno == EEXIST;
+        *slash = '/';
+        if (!made)
+            return false;
+    }
+    return true;
+}
+
+static bool write_output(int fd, const struct mm_output *output)
+{
+    char block[BLOCK_SIZE];
+    for (uint64_t offset = 0; offset < output->size;) {
+        size_t size = (size_t)MM_MIN(output->size - offset, sizeof block);
+        mm_output_read(output, offset, size, block);
+        ssize_t written = write(fd, block, size);
+        if (written < 0 && errno != EINTR)
+            return false;
+        offset += (uint64_t)MM_MAX(written, 0);
+    }
+    return true;
+}
+
+bool mm_bake_folder_write(const struct mm_bake_folder *folder, const struct mm_request *request,
+                          const struct mm_output *output, struct mm_error *err)
+{
+    struct mm_tile_path path = mm_tile_path(request->tiling.tile, request->resource);
+    const char *name = strcmp(path.text, WHOLE) == 0 ? PARTIAL : path.text;
+    int fd = make_parents(folder->fd, path.text)
+                 ? openat(folder->fd, name, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666)
+                 : -1;
+    if (fd < 0)
+        return refuse(folder, "write to", err);
+    bool written = write_output(fd, output) || refuse(folder, "write to", err);
+    return (close(fd) == 0 || refuse(folder, "write to", err)) && written;
+}
+
+bool mm_bake_folder_commit(const struct mm_bake_folder *folder, struct mm_error *err)
+{
+    return (syncfs(folder->fd) == 0 && renameat(folder->fd, PARTIAL, folder->fd, WHOLE) == 0) ||
+           refuse(folder, "write to", err);
+}
+
+void mm_bake_folder_close(struct mm_bake_folder *folder)
+{
+    if (folder->fd >= 0)
+        close(folder->fd);
+    folder->fd = -1;
+}

@@ -1,0 +1,25 @@
+/* Where `bake` writes. The tileset is "tileset.json.partial" until every tile is on the disk, so a
+ * broken bake is never taken for a whole one. */
+#ifndef MM_CLI_BAKE_FOLDER_H
+#define MM_CLI_BAKE_FOLDER_H
+
+#include "formats/output.h"
+#include "request/request.h"
+
+struct mm_bake_folder {
+    const char *path;
+    int fd;
+};
+
+/* Creates the folder, or empties it of an earlier bake. One that holds anything else is refused
+ * untouched. Close it whatever the result. */
+bool mm_bake_folder_open(struct mm_bake_folder *folder, const char *path, struct mm_error *err);
+
+/* Writes the file that the request names, from any thread. */
+bool mm_bake_folder_write(const struct mm_bake_folder *folder, const struct mm_request *request,
+                          const struct mm_output *output, struct mm_error *err);
+
+bool mm_bake_folder_commit(const struct mm_bake_folder *folder, struct mm_error *err);
+void mm_bake_folder_close(struct mm_bake_folder *folder);
+
+#endif
