@@ -21,7 +21,9 @@
     X(lathe)          \
     X(extrude)        \
     X(tube)           \
-    X(quads)
+    X(quads)          \
+    X(terrain)        \
+    X(waves)
 
 #define DECLARE(name) extern const struct mm_generator mm_##name##_generator;
 GENERATORS(DECLARE)

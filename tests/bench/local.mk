@@ -1,4 +1,4 @@
-EXTRA_DIST += %D%/cases %D%/measure.js %D%/nginx.js %D%/run.js
+EXTRA_DIST += %D%/cases %D%/measure.js %D%/nginx.js %D%/peers.js %D%/run.js
 
 EXTRA_PROGRAMS = bench-fill
 CLEANFILES += bench-fill$(EXEEXT)

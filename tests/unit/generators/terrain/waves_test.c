@@ -1,0 +1,99 @@
+#include "support/made.h"
+#include "support/unit.h"
+#include "unit/generators/prepared.h"
+
+enum { CELLS = 64, SIDE = CELLS + 1 };
+
+static struct arrays sea_of(const char *query, double time)
+{
+    return checked_mesh("waves.bin?resolution=%d&%s&time=%.10f", CELLS, query, time);
+}
+
+static struct mm_vec3 across(const struct vertex *vertex, int step)
+{
+    return mm_vec3_unit(
+        mm_vec3_sub(vec3_of(vertex[step].position), vec3_of(vertex[-step].position)));
+}
+
+TEST(normals_and_tangents_are_those_of_the_surface)
+{
+    struct arrays sea = sea_of("size=3&amplitude=3&steepness=1", 5);
+    for (int row = 1; row < CELLS; row++) {
+        for (int column = 1; column < CELLS; column++) {
+            const struct vertex *vertex = &sea.vertices[row * SIDE + column];
+            struct mm_vec3 tangent = across(vertex, 1);
+            struct mm_vec3 normal = mm_vec3_unit(mm_vec3_cross(tangent, across(vertex, SIDE)));
+            REQUIRE(mm_vec3_distance(tangent, vec3_of(vertex->tangent)) < 0.003 &&
+                        mm_vec3_distance(normal, vec3_of(vertex->normal)) < 0.003,
+                    "column %d, row %d", column, row);
+        }
+    }
+    arrays_free(&sea);
+}
+
+TEST_EACH(the_steepest_sea_never_folds_and_keeps_its_indices, 8)
+{
+    const char *query = "size=20&wavelength=12&amplitude=2&steepness=1";
+    struct arrays first = sea_of(query, 0), later = sea_of(query, 7.3 * (_i + 1));
+    ck_assert_mem_eq(first.triangles, later.triangles, sizeof *first.triangles * 2 * CELLS * CELLS);
+    ck_assert_float_ne(first.vertices[0].position[1], later.vertices[0].position[1]);
+    for (uint32_t i = 0; i < later.triangle_count; i++)
+        REQUIRE(triangle_normal(&later, i).y > 0, "triangle %u is upside down", i);
+    struct mm_bounds bounds = arrays_bounds(&later, 0, later.vertex_count);
+    ck_assert(bounds.min[1] >= -2 && bounds.max[1] <= 2 && bounds.max[1] - bounds.min[1] > 0.8F);
+    arrays_free(&first);
+    arrays_free(&later);
+}
+
+/* Rounded phases would make the motion jerk or stall: water accelerates at under 2 g. */
+TEST_EACH(motion_is_smooth_at_any_time, 2)
+{
+    const double time = _i ? 8e12 : 0, tick = 0x1p-10;
+    struct arrays a = sea_of("seed=3", time - tick), b = sea_of("seed=3", time);
+    struct arrays c = sea_of("seed=3", time + tick);
+    float fastest = 0;
+    for (uint32_t i = 0; i < a.vertex_count; i++) {
+        float before = b.vertices[i].position[1] - a.vertices[i].position[1];
+        float after = c.vertices[i].position[1] - b.vertices[i].position[1];
+        REQUIRE(fabsf(after - before) < 2e-5F, "vertex %u jerks", i);
+        fastest = fmaxf(fastest, after);
+    }
+    ck_assert_float_gt(fastest, 6e-4F);
+    arrays_free(&a);
+    arrays_free(&b);
+    arrays_free(&c);
+}
+
+/* Water rises where the surface slopes down the way that the waves run. */
+TEST_EACH(waves_run_with_the_wind, 2)
+{
+    const char *query = _i ? "wind=90&steepness=0" : "wind=0&steepness=0";
+    struct arrays now = sea_of(query, 0), next = sea_of(query, 0.05);
+    double run[2] = {0};
+    for (uint32_t i = 0; i < now.vertex_count; i++) {
+        double rise = next.vertices[i].position[1] - now.vertices[i].position[1];
+        run[0] += rise * now.vertices[i].normal[0];
+        run[1] -= rise * now.vertices[i].normal[2];
+        REQUIRE(next.vertices[i].position[0] == now.vertices[i].position[0], "vertex %u sways", i);
+    }
+    ck_assert_double_gt(run[_i], 3 * fabs(run[!_i]));
+    arrays_free(&now);
+    arrays_free(&next);
+}
+
+TEST(waves_that_would_break_or_not_show_are_refused)
+{
+    expect_refusal("waves.glb?amplitude=4&wavelength=20", MM_ERR_INVALID_VALUE, "/amplitude",
+                   "a sixth");
+    expect_refusal("waves.glb?resolution=8&wavelength=20", MM_ERR_INVALID_VALUE, "/wavelength",
+                   "six cells");
+}
+
+TEST_EACH(what_is_left_out_suits_what_is_given, 3)
+{
+    struct arrays sea =
+        checked_mesh("waves.bin?%s", (const char *[]){"resolution=4", "resolution=32&amplitude=9",
+                                                      "size=9&wavelength=2"}[_i]);
+    ck_assert_float_gt(arrays_bounds(&sea, 0, sea.vertex_count).max[1], 0.05F);
+    arrays_free(&sea);
+}
