@@ -32,63 +32,86 @@ serverTest("a write token writes, and anyone may read", WRITE_FLAGS, async (serv
   assert.equal((await server.request("DELETE", PATH, WRITER)).status, 204);
 });
 
-serverTest("a write token reads only assets, and a token never writes", [...WRITE_FLAGS, ...TOKEN_FLAGS], async (server) => {
-  await store(server, SMALL_GRID, 201, WRITER);
-  await assertRefused(server, BEARER, 403);
-  for (const headers of [WRITER, BEARER]) assert.equal((await server.get(PATH, headers)).status, 200);
-  assertProblem(await server.get(PATH), 401, "unauthorized");
-  assertProblem(await server.get("/v1/mesh/box.glb", WRITER), 401, "unauthorized");
-});
+serverTest(
+  "a write token reads only assets, and a token never writes",
+  [...WRITE_FLAGS, ...TOKEN_FLAGS],
+  async (server) => {
+    await store(server, SMALL_GRID, 201, WRITER);
+    await assertRefused(server, BEARER, 403);
+    for (const headers of [WRITER, BEARER])
+      assert.equal((await server.get(PATH, headers)).status, 200);
+    assertProblem(await server.get(PATH), 401, "unauthorized");
+    assertProblem(await server.get("/v1/mesh/box.glb", WRITER), 401, "unauthorized");
+  },
+);
 
 test("the write token may be a systemd credential", async () => {
   fs.writeFileSync(`${folder}/meshmill.write-token`, "writer-7c21");
-  await withServer([], async (server) => {
+  await withServer(
+    [],
+    async (server) => {
+      await assertRefused(server, {}, 401);
+      await store(server, SMALL_GRID, 201, WRITER);
+    },
+    { env: { CREDENTIALS_DIRECTORY: folder } },
+  );
+});
+
+assetTest(
+  "--open-uploads is for this machine's programs and pages",
+  ["--cors-origin", "*"],
+  async (server, state) => {
+    await store(server, SMALL_GRID);
+    for (const headers of [
+      { Origin: "https://example.com" },
+      { Origin: "http://localhost.example.com" },
+      { Origin: "null" },
+      { "Sec-Fetch-Site": "cross-site" },
+      { "Sec-Fetch-Site": "same-site" },
+      { Host: "example.com" },
+      { Host: "127.0.0.1.example.com:80", "Sec-Fetch-Site": "same-origin" },
+      { Forwarded: "for=192.0.2.1" },
+      { Via: "1.1 proxy" },
+      { "X-Forwarded-For": "192.0.2.1" },
+      { "X-Forwarded-Host": "example.com" },
+      { "X-Forwarded-Proto": "https" },
+      { "X-Real-IP": "192.0.2.1" },
+    ]) {
+      assert.match(await assertRefused(server, headers, 403), /--write-token-file/);
+    }
+    state.assertHolds(SMALL_GRID);
+    for (const headers of [
+      { Origin: server.url, "Sec-Fetch-Site": "same-origin" },
+      { Origin: "http://localhost:5173", "Sec-Fetch-Site": "cross-site" },
+      { Host: "LOCALHOST:8080" },
+      { Host: "[::1]" },
+    ]) {
+      await store(server, SMALL_GRID, 200, headers);
+    }
+  },
+);
+
+assetTest(
+  "--cors-origin and --token-file narrow --open-uploads",
+  ["--cors-origin", "https://example.com", ...TOKEN_FLAGS],
+  async (server) => {
     await assertRefused(server, {}, 401);
-    await store(server, SMALL_GRID, 201, WRITER);
-  }, { env: { CREDENTIALS_DIRECTORY: folder } });
-});
-
-assetTest("--open-uploads is for this machine's programs and pages", ["--cors-origin", "*"], async (server, state) => {
-  await store(server, SMALL_GRID);
-  for (const headers of [
-    { Origin: "https://example.com" },
-    { Origin: "http://localhost.example.com" },
-    { Origin: "null" },
-    { "Sec-Fetch-Site": "cross-site" },
-    { "Sec-Fetch-Site": "same-site" },
-    { Host: "example.com" },
-    { Host: "127.0.0.1.example.com:80", "Sec-Fetch-Site": "same-origin" },
-    { Forwarded: "for=192.0.2.1" },
-    { Via: "1.1 proxy" },
-    { "X-Forwarded-For": "192.0.2.1" },
-    { "X-Forwarded-Host": "example.com" },
-    { "X-Forwarded-Proto": "https" },
-    { "X-Real-IP": "192.0.2.1" },
-  ]) {
-    assert.match(await assertRefused(server, headers, 403), /--write-token-file/);
-  }
-  state.assertHolds(SMALL_GRID);
-  for (const headers of [
-    { Origin: server.url, "Sec-Fetch-Site": "same-origin" },
-    { Origin: "http://localhost:5173", "Sec-Fetch-Site": "cross-site" },
-    { Host: "LOCALHOST:8080" },
-    { Host: "[::1]" },
-  ]) {
-    await store(server, SMALL_GRID, 200, headers);
-  }
-});
-
-assetTest("--cors-origin and --token-file narrow --open-uploads", ["--cors-origin", "https://example.com", ...TOKEN_FLAGS], async (server) => {
-  await assertRefused(server, {}, 401);
-  for (const Origin of ["https://example.com", "http://localhost:5173"])
-    await assertRefused(server, { ...BEARER, Origin }, 403);
-  await store(server, SMALL_GRID, 201, { ...BEARER, Origin: server.url });
-});
+    for (const Origin of ["https://example.com", "http://localhost:5173"])
+      await assertRefused(server, { ...BEARER, Origin }, 403);
+    await store(server, SMALL_GRID, 201, { ...BEARER, Origin: server.url });
+  },
+);
 
 serverTest("pages learn the methods, and may read Location", WRITE_FLAGS, async (server) => {
   const Origin = "http://localhost:5173";
-  for (const [path, methods] of [["/v1/assets", ["POST", "PUT"]], [PATH, ["GET", "PUT", "DELETE"]]]) {
-    const reply = await server.request("OPTIONS", path, { Origin, "Access-Control-Request-Method": "PUT" });
+  for (const [path, methods] of [
+    ["/v1/assets", ["POST", "PUT"]],
+    [PATH, ["GET", "PUT", "DELETE"]],
+  ]) {
+    const reply = await server.request("OPTIONS", path, {
+      Origin,
+      "Access-Control-Request-Method": "PUT",
+    });
     assert.equal(reply.status, 204);
     assertLists(reply, "access-control-allow-methods", methods);
   }

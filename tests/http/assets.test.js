@@ -55,7 +55,12 @@ assetTest("curl's ways to send a file work, or say which would", [], async (serv
   const [binary, text] = [fileOf(bytes), fileOf(SMALL_GRID)];
   const curl = (...args) =>
     JSON.parse(execFileSync("curl", ["-s", "--noproxy", "*", ...args, `${server.url}/v1/assets/`]));
-  for (const args of [["-F", `file=@${binary}`], ["-d", `@${binary}`], ["-d", `@${text}`], ["-XPOST"]]) {
+  for (const args of [
+    ["-F", `file=@${binary}`],
+    ["-d", `@${binary}`],
+    ["-d", `@${text}`],
+    ["-XPOST"],
+  ]) {
     const { code, detail } = curl(...args);
     assert.equal(code, "bad_file");
     assert.match(detail, /--data-binary/);
@@ -75,44 +80,62 @@ assetTest("bad uploads and paths are refused, and leave nothing", [], async (ser
   for (const method of ["GET", "DELETE"])
     assertProblem(await server.request(method, "/v1/assets/../lock"), 404, "unknown_asset");
   assert.equal((await server.get("/v1/assets")).headers.allow, "POST, PUT, OPTIONS");
-  assert.equal((await send("POST", "/v1/assets/a")).headers.allow, "GET, HEAD, PUT, DELETE, OPTIONS");
+  assert.equal(
+    (await send("POST", "/v1/assets/a")).headers.allow,
+    "GET, HEAD, PUT, DELETE, OPTIONS",
+  );
   state.assertHolds();
 });
 
-assetTest("an upload streams, past --max-body and --max-memory", ["--max-memory", "2M"], async (server, state) => {
-  const raw = Buffer.alloc(2 * 4000 * 4000, Buffer.from([1, 0, 2, 3, 200, 0, 7, 1]));
-  await store(server, LARGE_GRID, 201, CHUNKED);
-  const before = peakResidentBytes(server.pid);
-  await store(server, raw);
-  assert.ok(peakResidentBytes(server.pid) - before < raw.length / 2);
-  state.assertHolds(LARGE_GRID, raw);
-});
+assetTest(
+  "an upload streams, past --max-body and --max-memory",
+  ["--max-memory", "2M"],
+  async (server, state) => {
+    const raw = Buffer.alloc(2 * 4000 * 4000, Buffer.from([1, 0, 2, 3, 200, 0, 7, 1]));
+    await store(server, LARGE_GRID, 201, CHUNKED);
+    const before = peakResidentBytes(server.pid);
+    await store(server, raw);
+    assert.ok(peakResidentBytes(server.pid) - before < raw.length / 2);
+    state.assertHolds(LARGE_GRID, raw);
+  },
+);
 
-assetTest("--max-upload refuses before the body", ["--max-upload", `${SMALL_GRID.length}`], async (server, state) => {
-  const connection = await server.connect();
-  const headers = { "Content-Length": SMALL_GRID.length + 1, Expect: "100-continue" };
-  await connection.send("PUT", "/v1/assets", headers);
-  assert.match(assertProblem(await connection.readReply(), 413, "body_too_large").detail, /--max-upload/);
-  assertProblem(await upload(server, LARGE_GRID, CHUNKED), 413, "body_too_large");
-  await store(server, SMALL_GRID);
-  state.assertHolds(SMALL_GRID);
-});
+assetTest(
+  "--max-upload refuses before the body",
+  ["--max-upload", `${SMALL_GRID.length}`],
+  async (server, state) => {
+    const connection = await server.connect();
+    const headers = { "Content-Length": SMALL_GRID.length + 1, Expect: "100-continue" };
+    await connection.send("PUT", "/v1/assets", headers);
+    assert.match(
+      assertProblem(await connection.readReply(), 413, "body_too_large").detail,
+      /--max-upload/,
+    );
+    assertProblem(await upload(server, LARGE_GRID, CHUNKED), 413, "body_too_large");
+    await store(server, SMALL_GRID);
+    state.assertHolds(SMALL_GRID);
+  },
+);
 
-assetTest("--max-assets counts uploads under way, on every node", ["--max-assets", `${LARGE_GRID.length}`], async (server, state) => {
-  const assertFull = (reply) =>
-    assert.match(assertProblem(reply, 507, "storage_full").detail, /--max-assets/);
-  const first = await state.beginUpload(server, LARGE_GRID);
-  assertFull(await upload(server, SMALL_GRID));
-  await withServer([...state.flags, "--max-assets", `${LARGE_GRID.length}`], async (other) => {
-    assertFull(await upload(other, SMALL_GRID));
-  });
-  assert.equal((await first.finish()).status, 201);
-  assertFull(await upload(server, OTHER_GRID, CHUNKED));
-  const id = await store(server, LARGE_GRID, 200);
-  await server.request("DELETE", `/v1/assets/${id}`);
-  await store(server, OTHER_GRID, 201, CHUNKED);
-  state.assertHolds(OTHER_GRID);
-});
+assetTest(
+  "--max-assets counts uploads under way, on every node",
+  ["--max-assets", `${LARGE_GRID.length}`],
+  async (server, state) => {
+    const assertFull = (reply) =>
+      assert.match(assertProblem(reply, 507, "storage_full").detail, /--max-assets/);
+    const first = await state.beginUpload(server, LARGE_GRID);
+    assertFull(await upload(server, SMALL_GRID));
+    await withServer([...state.flags, "--max-assets", `${LARGE_GRID.length}`], async (other) => {
+      assertFull(await upload(other, SMALL_GRID));
+    });
+    assert.equal((await first.finish()).status, 201);
+    assertFull(await upload(server, OTHER_GRID, CHUNKED));
+    const id = await store(server, LARGE_GRID, 200);
+    await server.request("DELETE", `/v1/assets/${id}`);
+    await store(server, OTHER_GRID, 201, CHUNKED);
+    state.assertHolds(OTHER_GRID);
+  },
+);
 
 assetTest("the oldest derived files go first", ["--max-assets", "10K"], async (server, state) => {
   await store(server, SMALL_GRID);
@@ -122,16 +145,24 @@ assetTest("the oldest derived files go first", ["--max-assets", "10K"], async (s
     fs.utimesSync(`${state.path}/derived/${names[i]}`, time, time);
   });
   await store(server, gridOf(9));
-  assert.deepEqual(state.list("derived").filter((name) => names.includes(name)), [names[0], names[2]]);
+  assert.deepEqual(
+    state.list("derived").filter((name) => names.includes(name)),
+    [names[0], names[2]],
+  );
 });
 
-assetTest("a full disk leaves nothing, and the server goes on", [], async (server, state) => {
-  for (const headers of [{}, CHUNKED]) {
-    assertProblem(await upload(server, LARGE_GRID, headers), 507, "storage_full");
-    state.assertHolds();
-  }
-  await store(server, SMALL_GRID);
-}, { fileBlocks: 1200 });
+assetTest(
+  "a full disk leaves nothing, and the server goes on",
+  [],
+  async (server, state) => {
+    for (const headers of [{}, CHUNKED]) {
+      assertProblem(await upload(server, LARGE_GRID, headers), 507, "storage_full");
+      state.assertHolds();
+    }
+    await store(server, SMALL_GRID);
+  },
+  { fileBlocks: 1200 },
+);
 
 assetTest("equal uploads at once make one file and one 201", [], async (server, state) => {
   const uploads = [];
@@ -142,13 +173,17 @@ assetTest("equal uploads at once make one file and one 201", [], async (server, 
   state.assertHolds(LARGE_GRID);
 });
 
-assetTest("a hang-up or a stall leaves nothing", ["--client-timeout", "2"], async (server, state) => {
-  (await state.beginUpload(server, LARGE_GRID)).hangUp();
-  await until(() => !state.list("uploads").length);
-  await state.beginUpload(server, LARGE_GRID);
-  await until(() => !state.list("uploads").length);
-  state.assertHolds();
-});
+assetTest(
+  "a hang-up or a stall leaves nothing",
+  ["--client-timeout", "2"],
+  async (server, state) => {
+    (await state.beginUpload(server, LARGE_GRID)).hangUp();
+    await until(() => !state.list("uploads").length);
+    await state.beginUpload(server, LARGE_GRID);
+    await until(() => !state.list("uploads").length);
+    state.assertHolds();
+  },
+);
 
 assetTest("a check is held to --job-timeout", ["--job-timeout", "0.001"], async (server, state) => {
   const header = gzipSync("ncols 16384\nnrows 32768\nxllcorner 0\nyllcorner 0\ncellsize 30\n");
@@ -168,27 +203,31 @@ test("stopping in mid-upload leaves nothing", async () => {
   state.assertHolds();
 });
 
-assetTest("a killed node's leftovers are swept, and a live one's upload is not", [], async (live, state) => {
-  const doomed = await startServer(state.flags);
-  const id = await store(doomed, SMALL_GRID);
-  const description = (await doomed.get(`/v1/assets/${id}`)).body;
-  const survivor = await state.beginUpload(live, OTHER_GRID);
-  const underWay = state.list("uploads");
-  await state.beginUpload(doomed, LARGE_GRID);
-  await doomed.kill();
-  assert.deepEqual([state.list("assets"), state.list("uploads").length], [[id], 2]);
+assetTest(
+  "a killed node's leftovers are swept, and a live one's upload is not",
+  [],
+  async (live, state) => {
+    const doomed = await startServer(state.flags);
+    const id = await store(doomed, SMALL_GRID);
+    const description = (await doomed.get(`/v1/assets/${id}`)).body;
+    const survivor = await state.beginUpload(live, OTHER_GRID);
+    const underWay = state.list("uploads");
+    await state.beginUpload(doomed, LARGE_GRID);
+    await doomed.kill();
+    assert.deepEqual([state.list("assets"), state.list("uploads").length], [[id], 2]);
 
-  fs.truncateSync(`${state.path}/derived/${state.list("derived")[0]}`, 20);
-  await withServer(state.flags, async (restarted) => {
-    assert.deepEqual(state.list("uploads"), underWay);
-    assert.deepEqual((await restarted.get(`/v1/assets/${id}`)).body, description);
-    fs.rmSync(`${state.path}/derived`, { recursive: true });
-    assert.deepEqual((await restarted.get(`/v1/assets/${id}`)).body, description);
-    assert.equal((await survivor.finish()).status, 201);
-    await store(restarted, OTHER_GRID, 200);
-  });
-  state.assertHolds(SMALL_GRID, OTHER_GRID);
-});
+    fs.truncateSync(`${state.path}/derived/${state.list("derived")[0]}`, 20);
+    await withServer(state.flags, async (restarted) => {
+      assert.deepEqual(state.list("uploads"), underWay);
+      assert.deepEqual((await restarted.get(`/v1/assets/${id}`)).body, description);
+      fs.rmSync(`${state.path}/derived`, { recursive: true });
+      assert.deepEqual((await restarted.get(`/v1/assets/${id}`)).body, description);
+      assert.equal((await survivor.finish()).status, 201);
+      await store(restarted, OTHER_GRID, 200);
+    });
+    state.assertHolds(SMALL_GRID, OTHER_GRID);
+  },
+);
 
 test("the state folder comes from systemd, XDG or HOME", async () => {
   const [a, b, c] = [newStateFolder(), newStateFolder(), newStateFolder()];
@@ -206,11 +245,15 @@ test("the state folder comes from systemd, XDG or HOME", async () => {
 test("with no usable state folder, only uploads fail", async () => {
   const env = { STATE_DIRECTORY: "", XDG_STATE_HOME: "", HOME: "" };
   for (const flags of [[], ["--state-dir", `${fileOf("")}/state`]]) {
-    await withServer(["--open-uploads", ...flags], async (server) => {
-      const { detail } = assertProblem(await upload(server, SMALL_GRID), 500, "system_error");
-      assert.match(detail, /--state-dir/);
-      assertProblem(await server.get(`/v1/assets/${idOf(SMALL_GRID)}`), 404, "unknown_asset");
-      await server.mesh("box.glb");
-    }, { env });
+    await withServer(
+      ["--open-uploads", ...flags],
+      async (server) => {
+        const { detail } = assertProblem(await upload(server, SMALL_GRID), 500, "system_error");
+        assert.match(detail, /--state-dir/);
+        assertProblem(await server.get(`/v1/assets/${idOf(SMALL_GRID)}`), 404, "unknown_asset");
+        await server.mesh("box.glb");
+      },
+      { env },
+    );
   }
 });
