@@ -195,6 +195,24 @@ static void write_mesh_query(const struct operation *operation, struct mm_text *
     mm_json_array_end(out);
 }
 
+static void write_tileset_query(const struct operation *operation, struct mm_text *out)
+{
+    static const char *const shared[] = {"layout", "index_format", "compression", "expires"};
+    mm_json_array(out, "parameters");
+    for (const struct mm_param *row = operation->generator->params; row->name; row++)
+        write_row_parameter(row, out, NULL);
+    open_parameter(out, NULL, "extent", "query", "The side of the land, in metres.", false);
+    write_plain_schema(out, "number");
+    mm_json_object_end(out);
+    open_parameter(out, NULL, "place", "query",
+                   "Its centre on the globe: `longitude,latitude`, or `source`.", false);
+    write_plain_schema(out, "string");
+    mm_json_object_end(out);
+    for (size_t i = 0; i < MM_COUNT_OF(shared); i++)
+        write_reference(out, NULL, "parameters", shared[i]);
+    mm_json_array_end(out);
+}
+
 static void write_generator_name(const struct operation *operation, struct mm_text *out)
 {
     (void)operation;
@@ -256,7 +274,7 @@ static void write_file_body(const struct operation *operation, struct mm_text *o
             .schema = "Asset", .write_input = write_file_body                                  \
     }
 
-/* Paths. Besides these, each generator has one of its own. A path's operations are adjacent. */
+/* Paths. Besides these, each generator has its own. A path's operations are adjacent. */
 
 static const struct operation operations[] = {
     {"post", "/v1/mesh", "make_mesh", "Make a mesh from a JSON request", MM_GUARD_SIGNABLE,
@@ -388,6 +406,15 @@ static void write_paths(struct mm_text *out)
                                 .mesh_replies = GOT | PARTIAL | UNCHANGED,
                                 .write_input = write_mesh_query, .generator = mm_generators[i]},
             1, out);
+        if (mm_generators[i]->survey)
+            write_path(&(struct operation){"get", named("/v1/tiles/%s/tileset.json", name).text,
+                                           named("get_%s_tileset", name).text,
+                                           named("Get a 3D Tiles tileset from %s", name).text,
+                                           MM_GUARD_SIGNABLE, .problems = {400, 404, 422},
+                                           .media_type = "application/json",
+                                           .write_input = write_tileset_query,
+                                           .generator = mm_generators[i]},
+                       1, out);
     }
     mm_json_object_end(out);
 }

@@ -108,6 +108,7 @@ static const struct mm_route routes[] = {
     {"/v1/assets/", true, READ | MM_PUT | MM_DELETE, MM_GUARD_ASSETS, mm_assets_receive,
      mm_assets_answer},
     {"/v1/assets", false, MM_POST | MM_PUT, MM_GUARD_ASSETS, mm_assets_receive, mm_assets_answer},
+    {"/v1/tiles/", true, READ, MM_GUARD_SIGNABLE, NULL, mm_delivery_answer},
     {"/v1/generators/", true, READ, MM_GUARD_TOKEN, NULL, answer_generator},
     {"/v1/generators", false, READ, MM_GUARD_TOKEN, NULL, answer_catalogue},
     {"/v1/openapi.json", false, READ, MM_GUARD_TOKEN, NULL, answer_openapi},

@@ -102,7 +102,8 @@ test("every listed route answers, and asks for a token where it says so", async 
       const { path, method, security } = operation;
       const example = requests.find(({ generator }) => path.includes(`/${generator}.`));
       const filled = path.replace("{name}", "box").replace("{id}", idOf(SMALL_GRID));
-      const url = example ? getOf(example).url : filled;
+      const { source } = requests.find(({ generator }) => path.includes(`/${generator}/`)) ?? {};
+      const url = example ? getOf(example).url : filled + (source ? `?source=${source}` : "");
       const body =
         operation.requestBody && (path === "/v1/mesh" ? JSON.stringify(requests[0]) : SMALL_GRID);
       const success = { upload_asset: 201, delete_asset: 204 }[operation.operationId] ?? 200;
