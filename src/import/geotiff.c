@@ -14,6 +14,7 @@ enum tag {
     TRANSFORMATION = 34264,
     KEY_DIRECTORY = 34735,
     KEY_DOUBLES = 34736,
+    KEY_TEXTS = 34737,
     GDAL_METADATA = 42112,
     GDAL_NODATA = 42113,
 };
@@ -78,14 +79,30 @@ static bool find_unit(const struct unit *units, double code, double *size, struc
                    code);
 }
 
+/* GeoTIFF 1.1 leaves the unit to the EPSG code, but the system's name tells it too, as in
+ * "NAD83 / New York Long Island (ftUS) + NAVD88 height". */
+static double unit_in_name(const struct mm_tiff *tiff)
+{
+    size_t length;
+    const char *names = mm_tiff_array(tiff, KEY_TEXTS, TIFF_ASCII, &length);
+    if (!names)
+        return 1;
+    const char *vertical = memmem(names, length, " + ", 3);
+    if (vertical)
+        length = (size_t)(vertical - names);
+    return memmem(names, length, "(ftUS)", 6) ? SURVEY_FOOT
+           : memmem(names, length, "(ft)", 4) ? FOOT
+                                              : 1;
+}
+
 static bool find_map_unit(const struct mm_tiff *tiff, bool geographic, double *size,
                           struct mm_error *err)
 {
     if (geographic)
         return find_unit(angles, key_value(tiff, ANGULAR_UNIT), size, err);
     double code = key_value(tiff, LINEAR_UNIT);
-    *size = key_value(tiff, LINEAR_UNIT_SIZE);
-    return (code == USER_DEFINED && *size > 0) || find_unit(lengths, code, size, err);
+    *size = code == 0 ? unit_in_name(tiff) : key_value(tiff, LINEAR_UNIT_SIZE);
+    return code == 0 || (code == USER_DEFINED && *size > 0) || find_unit(lengths, code, size, err);
 }
 
 /* Raster point (i, j) lies at corner + i * across + j * down. */

@@ -71,7 +71,8 @@ static bool fail_as_stripped(struct mm_error *err)
 /* Whether it starts as a file that cannot do without the bytes that `curl -d` removes. */
 static bool is_stripped(const char *head, size_t size)
 {
-    static const char *const starts[] = {"\x89PNG", "II*", "II+", "\x1f\x8b\x08", "ncols", "nrows"};
+    static const char *const starts[] = {"\x89PNG", "II*",     "II+",   "\x1f\x8b\x08",
+                                         "ncols ",  "ncols\t", "nrows "};
     if (strcspn(head, "\r\n") < size)
         return false;
     for (size_t i = 0; i < MM_COUNT_OF(starts); i++)
