@@ -16,7 +16,7 @@ struct fuzz_target {
 void fuzz_register(struct fuzz_target *target);
 
 #define FUZZ_TARGET(name, run, sow)                                 \
-    __attribute__((constructor)) static void register_target(void)  \
+    __attribute__((constructor)) static void register_##name(void)  \
     {                                                               \
         static struct fuzz_target target = {#name, run, sow, NULL}; \
         fuzz_register(&target);                                     \

@@ -1,0 +1,8 @@
+unit_sources += \
+	%D%/files.c %D%/files.h \
+	%D%/reading.c %D%/reading.h \
+	%D%/ascii_grid_test.c \
+	%D%/heights_test.c \
+	%D%/png_heights_test.c \
+	%D%/real_files_test.c \
+	%D%/tiff_heights_test.c

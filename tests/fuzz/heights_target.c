@@ -1,0 +1,115 @@
+/* Elevation files. The four targets differ only in their seeds and words. */
+#include "base/param.h"
+#include "base/size.h"
+#include "fuzz/fuzz.h"
+#include "import/heights.h"
+#include "import/inspect.h"
+#include "unit/import/files.h"
+
+#include <math.h>
+#include <tiffio.h>
+#include <unistd.h>
+
+enum { MOST_MEMORY = 8 << 20, MOST_SAMPLES = 1 << 16 };
+
+/* False if the file is too large to read through quickly. */
+static bool read_rows(struct mm_height_reader *reader, const struct mm_height_facts *facts)
+{
+    static float row[MOST_SAMPLES];
+    MM_ASSERT(facts->columns && facts->rows);
+    MM_ASSERT(isfinite(facts->spacing[0]) && isfinite(facts->spacing[1]));
+    if ((uint64_t)facts->columns * facts->rows > MOST_SAMPLES)
+        return false;
+    struct mm_error err = {0};
+    for (uint32_t y = 0; y < facts->rows; y++) {
+        if (!mm_heights_read_row(reader, row, &err)) {
+            fuzz_check_error(&err);
+            break;
+        }
+        for (uint32_t x = 0; x < facts->columns; x++)
+            MM_ASSERT(facts->in_metres ? !isinf(row[x]) : !(row[x] < 0 || row[x] > 1));
+    }
+    return true;
+}
+
+static bool read_file(int file, const struct mm_height_hints *hints, struct mm_work *work)
+{
+    struct mm_error err = {0};
+    struct mm_height_facts facts;
+    struct mm_height_reader *reader = mm_heights_open(file, hints, &facts, work, &err);
+    if (!reader)
+        fuzz_check_error(&err);
+    bool small = !reader || read_rows(reader, &facts);
+    mm_heights_close(reader);
+    MM_ASSERT(work->memory.held == 0);
+    return small;
+}
+
+static void run(const char *input, size_t size)
+{
+    struct mm_budget budget = {.limit = MOST_MEMORY};
+    struct mm_work work;
+    mm_work_init(&work, &budget);
+    int file = descriptor_of(input, size);
+    struct mm_height_hints raw = {.raw_size = {4, 4}, .byte_order = size % 2};
+    struct mm_height_hints hints = {size % 4, {MM_UNSET_INT, MM_UNSET_INT}, MM_LITTLE_ENDIAN};
+    struct mm_error err = {0};
+    struct mm_text out = {.memory = &work.memory, .err = &err};
+    if (read_file(file, &raw, &work) && read_file(file, &hints, &work) &&
+        hints.encoding == MM_ENCODING_AUTO && !mm_inspect_file(file, &out, &work, &err))
+        fuzz_check_error(&err);
+    close(file);
+    mm_work_release(&work);
+}
+
+static void seed(struct file file)
+{
+    struct file packed = {0};
+    append_gzipped(&packed, file.bytes, file.size);
+    fuzz_seed(file.bytes, file.size);
+    fuzz_seed(packed.bytes, packed.size);
+}
+
+static void sow_png(void)
+{
+    static const int kinds[][2] = {{0, 1}, {0, 16}, {2, 8}, {3, 4}, {4, 8}, {6, 16}};
+    for (size_t i = 0; i < 2 * MM_COUNT_OF(kinds); i++)
+        seed(png_file(kinds[i / 2][0], kinds[i / 2][1], i % 2));
+    fuzz_words((const char *const[]){"tRNS", "PLTE", "IDAT", "zTXt", NULL});
+}
+
+static void sow_tiff(void)
+{
+    static const double scale[] = {0.5, 0.25, 0}, tie[] = {0, 0, 0, 10, 50, 0};
+    static const double matrix[16] = {2, 0, 0, 10, 0, 2, 0, 50, [15] = 1};
+    seed(tiff_file((struct tiff_recipe){"wb", SAMPLEFORMAT_INT, 16, .scale = scale, .tie = tie,
+                                        .keys = {{1024, 2}, {1025, 2}}, .nodata = "-50"}));
+    seed(tiff_file((struct tiff_recipe){
+        "w8", SAMPLEFORMAT_IEEEFP, 32, .compression = COMPRESSION_LZW, .predictor = 3,
+        .tiled = true, .matrix = matrix, .keys = {{1024, 1}, {4099, 9002}}, .names = "Grid (ft)|",
+        .metadata = "<Item sample=\"0\" role=\"scale\">2</Item>"}));
+    seed(tiff_file(
+        (struct tiff_recipe){"w", SAMPLEFORMAT_UINT, 8, 3, PHOTOMETRIC_RGB, .planar = true}));
+    fuzz_words((const char *const[]){"nan", "role=\"offset\"", "role=\"unittype\"", NULL});
+}
+
+static void sow_ascii_grid(void)
+{
+    seed(text_file("ncols 3\nnrows 2\nxllcorner 7\nyllcorner 45\ncellsize 0.01\nNODATA_value -1\n"
+                   "1 2.5 -1\n4e2 nan 6,5\n"));
+    fuzz_words((const char *const[]){"dx ", "dy ", "xllcenter ", "\r\n", "\xef\xbb\xbf", NULL});
+}
+
+static void sow_headerless(void)
+{
+    seed((struct file){.size = 2 * 4 * 4, .bytes = {1, 2, 3}});
+    struct file hgt = {0};
+    append_gzipped(&hgt, (uint8_t[2 * 121 * 121]){0x80}, 2 * 121 * 121);
+    fuzz_seed(hgt.bytes, hgt.size);
+    fuzz_words((const char *const[]){"--", "Content-Disposition:", "PK\3\4", NULL});
+}
+
+FUZZ_TARGET(png, run, sow_png)
+FUZZ_TARGET(tiff, run, sow_tiff)
+FUZZ_TARGET(ascii_grid, run, sow_ascii_grid)
+FUZZ_TARGET(headerless, run, sow_headerless)

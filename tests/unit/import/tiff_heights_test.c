@@ -1,0 +1,127 @@
+#include "base/size.h"
+#include "support/unit.h"
+#include "unit/import/reading.h"
+
+#include <math.h>
+#include <string.h>
+#include <tiffio.h>
+
+static const double scale[] = {0.5, 0.25, 0}, tie[] = {0, 0, 0, 10, 50, 0};
+
+#define SHORTS .format = SAMPLEFORMAT_INT, .bits = 16
+#define FLOATS .format = SAMPLEFORMAT_IEEEFP, .bits = 32
+
+static struct reading read_tiff(struct tiff_recipe recipe)
+{
+    struct file file = tiff_file(recipe);
+    struct reading got = READ(file, AUTO);
+    ASSERT_READ(got);
+    return got;
+}
+#define READ_TIFF(...) read_tiff((struct tiff_recipe){__VA_ARGS__})
+
+static const uint16_t types[][2] = {{1, 8},  {1, 16}, {1, 32}, {1, 64}, {2, 8},
+                                    {2, 16}, {2, 32}, {2, 64}, {3, 32}, {3, 64}};
+
+TEST_EACH(every_sample_type_reads_in_every_layout, MM_COUNT_OF(types))
+{
+    static const uint16_t codecs[] = {COMPRESSION_NONE, COMPRESSION_PACKBITS, COMPRESSION_LZW,
+                                      COMPRESSION_ADOBE_DEFLATE};
+    static const char *const modes[] = {"wl", "wb", "wl8", "wb8"};
+    for (unsigned n = 0; n < 4 * 4 * 2 * 3; n++) {
+        struct tiff_recipe recipe = {modes[n % 4],          types[_i][0],
+                                     types[_i][1],          .compression = codecs[n / 4 % 4],
+                                     .tiled = n / 16 % 2,   .bands = n / 32 ? 2 : 1,
+                                     .planar = n / 32 == 2, .scale = scale};
+        /* The float predictor is written in the machine's byte order only. */
+        if (n / 4 % 4 >= 2 && recipe.bits < 64)
+            recipe.predictor = recipe.format == SAMPLEFORMAT_IEEEFP && n % 2 == 0 ? 3 : 2;
+        struct reading got = read_tiff(recipe);
+        REQUIRE(got.facts.in_metres && got.facts.rows == ROWS, "layout %u", n);
+        for (unsigned i = 0; i < COLUMNS * ROWS; i++)
+            REQUIRE(got.samples[i] + (recipe.format == SAMPLEFORMAT_UINT ? 0.0F : 50.0F) ==
+                        (float)pattern(i % COLUMNS, i / COLUMNS, 0),
+                    "layout %u, sample %u", n, i);
+    }
+}
+
+TEST(degrees_give_the_place_of_the_first_sample)
+{
+    struct mm_height_facts area =
+        READ_TIFF(SHORTS, .scale = scale, .tie = tie, .keys = {{1024, 2}}).facts;
+    ck_assert(area.spacing_in_degrees && area.spacing[0] == 0.5 && area.spacing[1] == 0.25);
+    ck_assert(area.longitude == 10.25 && area.latitude == 49.875);
+    struct mm_height_facts point =
+        READ_TIFF(SHORTS, .scale = scale, .tie = tie, .keys = {{1024, 2}, {1025, 2}}).facts;
+    ck_assert(point.longitude == 10 && point.latitude == 50);
+}
+
+TEST(feet_become_metres)
+{
+    struct reading got = READ_TIFF(SHORTS, .scale = scale, .keys = {{1024, 1}, {3076, 9002}});
+    ck_assert(!got.facts.spacing_in_degrees && got.facts.spacing[0] == 0.1524);
+    ck_assert(got.samples[0] == -50 && isnan(got.facts.latitude));
+    got = READ_TIFF(SHORTS, .scale = scale, .keys = {{1024, 1}, {4099, 9002}},
+                    .names = "Grid + height (ft)|");
+    ck_assert(got.facts.spacing[0] == 0.5 && got.samples[0] == -15.24F);
+    got = READ_TIFF(SHORTS, .scale = scale, .keys = {{1024, 1}}, .names = "Grid (ftUS) + height|");
+    ck_assert_double_eq(got.facts.spacing[0], 600.0 / 3937);
+}
+
+TEST(south_up_is_turned_north_up)
+{
+    static const double matrix[16] = {0.5, 0, 0, 10, 0, 0.25, 0, 50, [15] = 1};
+    struct reading got = READ_TIFF(SHORTS, .matrix = matrix, .keys = {{1024, 2}});
+    ck_assert_double_eq(got.facts.latitude, 54.375);
+    for (unsigned i = 0; i < COLUMNS * ROWS; i++)
+        REQUIRE(got.samples[i] + 50 == (float)pattern(i % COLUMNS, ROWS - 1 - i / COLUMNS, 0), "%u",
+                i);
+}
+
+TEST(a_sheared_grid_is_refused)
+{
+    static const double matrix[16] = {1, 0.5, 0, 0, 0, -1, [15] = 1};
+    struct file file = tiff_file((struct tiff_recipe){SHORTS, .matrix = matrix});
+    assert_refused(READ(file, AUTO).err, MM_ERR_BAD_FILE, "", "sheared");
+}
+
+TEST(nodata_is_matched_before_scale_and_offset)
+{
+    struct reading got = READ_TIFF(
+        SHORTS, .nodata = "-50",
+        .metadata = "<GDALMetadata><Item name=\"SCALE\" sample=\"1\" role=\"scale\">9</Item>"
+                    "<Item name=\"OFFSET\" sample=\"0\" role=\"offset\">100</Item>"
+                    "<Item name=\"SCALE\" sample=\"0\" role=\"scale\">0.5</Item></GDALMetadata>");
+    ck_assert(isnan(got.samples[0]) && got.samples[1] == 78.5F);
+    ck_assert(isnan(READ_TIFF(FLOATS, .nodata = "-50.0000001").samples[0]));
+    ck_assert(READ_TIFF(FLOATS, .nodata = "nan").samples[0] == -50);
+}
+
+TEST(the_lowest_float_is_nodata_however_it_is_printed)
+{
+    struct file file = tiff_file((struct tiff_recipe){FLOATS, .nodata = "-3.4e38"});
+    memcpy(file.bytes + 8, (float[]){-3.4028235e38F, NAN, INFINITY}, 12);
+    struct reading got = READ(file, AUTO);
+    ck_assert(isnan(got.samples[0]) && isnan(got.samples[1]) && isnan(got.samples[2]));
+    ck_assert(got.samples[3] == -29);
+}
+
+TEST(a_plain_tiff_is_a_picture)
+{
+    struct reading got = READ_TIFF(.format = SAMPLEFORMAT_UINT, .bits = 16);
+    ck_assert(!got.facts.in_metres && got.facts.spacing[0] == 0 && got.samples[1] == 7.0F / 65535);
+    ck_assert(READ_TIFF(FLOATS).facts.in_metres);
+    struct file file = tiff_file((struct tiff_recipe){FLOATS});
+    for (size_t i = 0; i < COLUMNS * ROWS; i++)
+        memcpy(file.bytes + 8 + 4 * i, &(float){0.75F}, 4);
+    got = READ(file, AUTO);
+    ck_assert(!got.facts.in_metres && got.samples[9] == 0.75F);
+}
+
+TEST_EACH(colours_need_an_encoding, 2)
+{
+    struct file file = tiff_file((struct tiff_recipe){"w", SAMPLEFORMAT_UINT, 8, 3, PHOTOMETRIC_RGB,
+                                                      .planar = _i, .scale = scale});
+    assert_refused(READ(file, AUTO).err, MM_ERR_MISSING_KEY, "/encoding", "terrain_rgb");
+    ck_assert(READ(file, .encoding = MM_ENCODING_TERRAIN_RGB).samples[0] == -9200.2F);
+}
