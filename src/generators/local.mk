@@ -8,7 +8,20 @@ core_sources += \
 	%D%/grids/triangle_grid.c \
 	%D%/land.h \
 	%D%/quads.c \
-	%D%/registry.c
+	%D%/registry.c \
+	%D%/samples.c %D%/samples.h
+
+EXTRA_DIST += %D%/samples/island.asc.gz %D%/samples/island.js
+CLEANFILES += sample_island.c
+nodist_libcore_la_SOURCES = sample_island.c
+
+sample_island.c: %D%/samples/island.asc.gz
+	$(AM_V_GEN){ echo '#include "generators/samples.h"' && \
+		echo 'const unsigned char mm_sample_island[] = {' && \
+		od -An -v -tu1 $(srcdir)/%D%/samples/island.asc.gz | sed 's/[0-9][0-9]*/&,/g' && \
+		echo '};' && \
+		echo 'const size_t mm_sample_island_size = sizeof mm_sample_island;'; \
+	} >$@.new && mv $@.new $@
 
 kernel_sources += %D%/grids/patch_kernel.c
 include %D%/round/local.mk
