@@ -8,6 +8,7 @@
 #include "support/unit.h"
 
 #include <jansson.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { SHAPES = 150, MAX_TRIES = 50 * SHAPES, MAX_VERTICES = 40000, MAX_ITEMS = 5 };
@@ -216,17 +217,38 @@ static void write_varied_example(struct mm_text *out, const struct mm_generator 
 }
 
 /* Whether the request made a mesh. It may be refused, but only for its values. */
-static bool check_request(const char *request)
+static bool check_request(const char *request, struct mm_error *err)
 {
     struct prepared prepared;
-    struct mm_error err;
-    bool made = try_prepare(&prepared, request, MAX_VERTICES, &err);
+    bool made = try_prepare(&prepared, request, MAX_VERTICES, err);
     if (made)
         expect_flawless(&prepared.source, request);
     else
-        REQUIRE(err.code == MM_ERR_INVALID_VALUE || mm_code_status(err.code) == 422, "%.1000s: %s",
-                request, err.detail);
+        REQUIRE(err->code == MM_ERR_INVALID_VALUE || err->code == MM_ERR_BAD_FILE ||
+                    mm_code_status(err->code) == 422,
+                "%.1000s: %s", request, err->detail);
     prepared_release(&prepared);
+    return made;
+}
+
+/* A generator that reads a file gets its first example's. Few random values suit that file, so
+ * those that are refused as invalid are dropped in turn. */
+static bool check_with_source(const struct mm_generator *generator, const char *text)
+{
+    struct mm_error err;
+    json_t *example = json_loads(generator->examples[0], 0, NULL);
+    json_t *source = json_object_get(example, "source"), *request = json_loads(text, 0, NULL);
+    bool made = !source && check_request(text, &err), again = source;
+    json_object_set(request, "source", source);
+    while (again) {
+        char *whole = json_dumps(request, 0);
+        made = check_request(whole, &err);
+        again = !made && mm_code_status(err.code) == 400 && err.pointer[0] &&
+                strcmp(err.pointer, "/source") != 0 && !json_object_del(request, err.pointer + 1);
+        free(whole);
+    }
+    json_decref(request);
+    json_decref(example);
     return made;
 }
 
@@ -248,7 +270,7 @@ TEST_EACH(random_shapes_are_flawless_or_refused, generator_count())
             write_fields(&request, generator->params, &seed);
         mm_json_object_end(&request);
         REQUIRE(mm_text_finish(&request), "%s", err.detail);
-        made += check_request(request.data);
+        made += check_with_source(generator, request.data);
         mm_memory_release(&memory);
     }
     ck_assert_msg(made == SHAPES, "%s refused all but %d random shapes", generator->name, made);
