@@ -31,7 +31,8 @@ struct mm_derived {
 
 static bool system_failure(const char *action, struct mm_error *err)
 {
-    return mm_fail(err, MM_ERR_SYSTEM, NULL, "cannot %s the decoded height map: %s", action,
+    bool full = errno == ENOSPC || errno == EDQUOT || errno == EFBIG;
+    return mm_fail(err, full ? MM_ERR_STORAGE_FULL : MM_ERR_SYSTEM, NULL, "cannot %s the decoded height map: %s", action,
                    strerror(errno));
 }
 
@@ -199,12 +200,12 @@ void mm_derived_forget(const struct mm_derived *derived)
 }
 
 /* Failing costs only a decoding after the next start. */
-static bool give_name(const struct mm_derived *derived)
+static void give_name(const struct mm_derived *derived)
 {
     char unnamed[32];
     (void)snprintf(unnamed, sizeof unnamed, "/proc/self/fd/%d", derived->file);
     mm_derived_forget(derived);
-    return !linkat(AT_FDCWD, unnamed, AT_FDCWD, derived->path, AT_SYMLINK_FOLLOW);
+    (void)!linkat(AT_FDCWD, unnamed, AT_FDCWD, derived->path, AT_SYMLINK_FOLLOW);
 }
 
 static bool write_checksum(struct mm_work *work, void *state, size_t index, struct mm_error *err)

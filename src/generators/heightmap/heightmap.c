@@ -158,18 +158,6 @@ static bool make_mesh(struct mm_work *work, void *state, size_t index, struct mm
            mm_relief_add(relief, whole->source, work, err);
 }
 
-static bool settle(void *untyped, struct mm_error *err)
-{
-    const struct mm_map_options *options = untyped;
-    if (options->byte_order != MM_LITTLE_ENDIAN && options->raw_size[0] == MM_UNSET_INT)
-        return mm_fail(err, MM_ERR_INVALID_VALUE, "/byte_order",
-                       "applies to raw files alone: give raw_size too, or leave it out");
-    if (options->skirt > 0 && !isnan(options->base))
-        return mm_fail(err, MM_ERR_INVALID_VALUE, "/skirt",
-                       "would lie in the walls that base adds: give one or the other");
-    return true;
-}
-
 static bool prepare(const void *options, struct mm_source *source, struct mm_work *work,
                     struct mm_error *err)
 {
@@ -190,7 +178,6 @@ const struct mm_generator mm_heightmap_generator = {
     .params = params,
     .options_size = sizeof(struct mm_map_options),
     .examples = examples,
-    .settle = settle,
     .prepare = prepare,
     .survey = mm_map_survey,
 };

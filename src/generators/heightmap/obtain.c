@@ -133,6 +133,8 @@ static bool decode(struct mm_work *work, void *state, size_t index, struct mm_er
                    copy_samples(job->pyramid, reader, work, err);
     mm_heights_close(reader);
     close(file);
+    if (!decoded && err->code == MM_ERR_BAD_FILE && !err->pointer[0])
+        mm_error_within(err, "/source");
     return decoded;
 }
 
