@@ -32,8 +32,8 @@ struct mm_derived {
 static bool system_failure(const char *action, struct mm_error *err)
 {
     bool full = errno == ENOSPC || errno == EDQUOT || errno == EFBIG;
-    return mm_fail(err, full ? MM_ERR_STORAGE_FULL : MM_ERR_SYSTEM, NULL, "cannot %s the decoded height map: %s", action,
-                   strerror(errno));
+    return mm_fail(err, full ? MM_ERR_STORAGE_FULL : MM_ERR_SYSTEM, NULL,
+                   "cannot %s the decoded height map: %s", action, strerror(errno));
 }
 
 static bool transfer(int file, bool writing, uint64_t offset, char *bytes, size_t size)

@@ -21,7 +21,8 @@ static bool check_options(const struct mm_map_options *options, const struct mm_
 {
     if (facts->in_metres && !isnan(options->elevation_range[0]))
         return refuse("/elevation_range",
-                      "the file's heights are in metres already, which exaggeration can scale", err);
+                      "the file's heights are in metres already, which exaggeration can scale",
+                      err);
     if (isnan(options->latitude) && isnan(options->longitude))
         return true;
     const char *pointer = isnan(options->latitude) ? "/longitude" : "/latitude";
@@ -110,12 +111,11 @@ static bool obtain(struct mm_map *map, const struct mm_pyramid *holed, struct mm
                    struct mm_error *err)
 {
     const struct mm_map_options *options = map->options;
-    struct mm_pyramid_order order = {
-        .asset = options->source,
-        .hints = {options->encoding,
-                  {options->raw_size[0], options->raw_size[1]},
-                  options->byte_order},
-        .holed = holed};
+    struct mm_pyramid_order order = {.asset = options->source,
+                                     .hints = {options->encoding,
+                                               {options->raw_size[0], options->raw_size[1]},
+                                               options->byte_order},
+                                     .holed = holed};
     return mm_pyramid_obtain(&order, &map->pyramid, work, err);
 }
 

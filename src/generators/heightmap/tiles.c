@@ -92,6 +92,23 @@ static bool describe(const void *state, struct mm_tile tile, struct mm_tile_fact
     return true;
 }
 
+/* The apron is taken to lie a whole cell away. Where the next tile is only a cell that was cut
+ * short, this extends that cell's slope, so that both tiles have the same normals. */
+static void extend_apron(const struct mm_pyramid *pyramid, struct mm_window window, int axis,
+                         float *first)
+{
+    uint32_t edge = window.first[axis] + window.count[axis] - 1, whole = 1U << window.layer;
+    uint32_t width = mm_pyramid_position(pyramid, window.layer, axis, edge + 1) -
+                     mm_pyramid_position(pyramid, window.layer, axis, edge);
+    if (!width || width == whole)
+        return;
+    ptrdiff_t out = axis ? STRIDE : 1, along = axis ? 1 : STRIDE;
+    for (ptrdiff_t i = -1; i <= window.count[!axis]; i++) {
+        float *at = first + (window.count[axis] - 1) * out + i * along;
+        at[out] = (float)(*at + ((double)at[out] - *at) * whole / width);
+    }
+}
+
 /* Reads a tile and its apron, which is NaN past the map's edges. Gives the first sample. */
 static const float *read_tile(const struct mm_map *map, struct mm_window window,
                               struct mm_memory *memory, struct mm_error *err)
@@ -102,10 +119,13 @@ static const float *read_tile(const struct mm_map *map, struct mm_window window,
         return NULL;
     for (size_t i = 0; i < count; i++)
         heights[i] = NAN;
-    float *corner = heights + (window.first[1] ? 0 : STRIDE) + (window.first[0] ? 0 : 1);
-    return mm_map_read(map, mm_pyramid_widen(map->pyramid, window, 1), corner, STRIDE, err)
-               ? heights + STRIDE + 1
-               : NULL;
+    float *first = heights + STRIDE + 1;
+    float *corner = first - (window.first[1] ? STRIDE : 0) - (window.first[0] ? 1 : 0);
+    if (!mm_map_read(map, mm_pyramid_widen(map->pyramid, window, 1), corner, STRIDE, err))
+        return NULL;
+    extend_apron(map->pyramid, window, 0, first);
+    extend_apron(map->pyramid, window, 1, first);
+    return first;
 }
 
 static bool prepare(const void *state, struct mm_tile tile, struct mm_source *source,
@@ -149,10 +169,8 @@ static bool chart(struct mm_work *work, void *state, size_t index, struct mm_err
     survey->relief.has_apron = true;
     survey->relief.has_holes = true; /* at least in the apron at the map's edges */
     survey->relief.goal.independent_edges = true;
-    *land = (struct mm_land){.depth = map->pyramid->root,
-                             .state = survey,
-                             .describe = describe,
-                             .prepare = prepare};
+    *land = (struct mm_land){
+        .depth = map->pyramid->root, .state = survey, .describe = describe, .prepare = prepare};
     bool located = !isnan(map->longitude) && !isnan(map->latitude);
     land->longitude = located ? map->longitude : NAN;
     land->latitude = located ? map->latitude : NAN;
@@ -175,7 +193,8 @@ static bool refuse(const char *pointer, const char *why, struct mm_error *err)
 static bool check_options(const struct mm_map_options *options, double extent, struct mm_error *err)
 {
     if (!isnan(extent))
-        return refuse("/extent", "they cover the whole file, which fit or cell_size can scale", err);
+        return refuse("/extent", "they cover the whole file, which fit or cell_size can scale",
+                      err);
     if (options->resolution[0] != MM_UNSET_INT)
         return refuse("/resolution", "the finest hold every sample; max_error thins them", err);
     if (options->max_triangles != MM_UNSET_INT)

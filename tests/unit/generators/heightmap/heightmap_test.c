@@ -210,8 +210,8 @@ TEST(the_base_comes_after_the_fit)
     struct mm_bounds bounds = arrays_bounds(&mesh, 0, mesh.vertex_count);
     EXPECT_FLOATS(bounds.min, 0, 97.5F / 2 - 3, 0);
     EXPECT_FLOATS(bounds.max, 10, 65, 5);
-    ck_assert_double_eq_tol(arrays_volume(&mesh, 0, mesh.triangle_count),
-                            50 * (113.75 / 2 - 45.75), 1e-3);
+    ck_assert_double_eq_tol(arrays_volume(&mesh, 0, mesh.triangle_count), 50 * (113.75 / 2 - 45.75),
+                            1e-3);
     arrays_free(&mesh);
     shelf_close(&shelf);
 }

@@ -53,8 +53,8 @@ bool shelf_try(const struct shelf *shelf, const char *query, struct prepared *pr
 {
     struct mm_work *work = &prepared->work;
     char url[512];
-    int length =
-        snprintf(url, sizeof url, "heightmap.bin?source=" SHELF_ID "%s%s", *query ? "&" : "", query);
+    int length = snprintf(url, sizeof url, "heightmap.bin?source=" SHELF_ID "%s%s",
+                          *query ? "&" : "", query);
     mm_work_init(work, NULL);
     work->assets = &shelf->assets;
     work->store = shelf->store;
