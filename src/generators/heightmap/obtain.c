@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 /* In the derived file's name: raise it whenever the same asset would give other contents. */
-enum { VERSION = 1 };
+enum { FORMAT_VERSION = 1 };
 
 /* No land is this high: such a value is a NoData mark that the file does not declare. */
 #define HIGHEST 1e9F
@@ -235,7 +235,7 @@ bool mm_pyramid_obtain(const struct mm_pyramid_order *order, const struct mm_pyr
                         .result = pyramid};
     const struct mm_height_hints *hints = &order->hints;
     (void)snprintf(job->name, sizeof job->name, "%s.heights%d-%s-%dx%d-%s%s", order->asset.id,
-                   VERSION, mm_height_encoding_names[hints->encoding],
+                   FORMAT_VERSION, mm_height_encoding_names[hints->encoding],
                    MM_MAX(hints->raw_size[0], 0), MM_MAX(hints->raw_size[1], 0),
                    mm_byte_order_names[hints->byte_order], order->holed ? "-filled" : "");
     /* The store may remember an asset that has been deleted. */

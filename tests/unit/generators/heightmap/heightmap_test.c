@@ -33,7 +33,7 @@ static double nothing(uint32_t column, uint32_t row)
 
 static double undeclared_mark(uint32_t column, uint32_t row)
 {
-    return column == row ? -3e38 : 0;
+    return column == row ? -5e12 : 0;
 }
 
 /* Of 3 x 2 samples, little-endian. */

@@ -2,6 +2,7 @@
 #ifndef TESTS_HEIGHTMAP_SHELF_H
 #define TESTS_HEIGHTMAP_SHELF_H
 
+#include "base/asset.h"
 #include "base/store.h"
 #include "generators/land.h"
 #include "unit/generators/prepared.h"
