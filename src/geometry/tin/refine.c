@@ -75,7 +75,7 @@ static bool judge(struct refiner *refiner, struct mm_tin_face *face,
     face->error = float_at_least(worst.error);
     face->worst = worst.error > bound ? worst.sample : MM_TIN_NONE;
     if (is_long(t))
-        refiner->patience -= 2 * (int64_t)t->twice_area;
+        refiner->patience -= 8 * (int64_t)t->twice_area;
     return true;
 }
 

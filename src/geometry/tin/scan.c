@@ -2,7 +2,8 @@
 
 static int64_t slope_between(struct mm_tin_point upper, struct mm_tin_point lower)
 {
-    return upper.y == lower.y ? 0 : (lower.x - upper.x) * (INT64_C(1) << 32) / (lower.y - upper.y);
+    int32_t rows = lower.y - upper.y;
+    return rows ? (lower.x - upper.x) * (INT64_C(1) << 32) / rows : 0;
 }
 
 static void order_by_row(struct mm_tin_point *upper, struct mm_tin_point *lower)

@@ -30,12 +30,12 @@ async function runOurs(file, maxError) {
 async function runPeer(heights, maxError) {
   const before = process.cpuUsage();
   const start = performance.now();
-  const tin = new Delatin(heights, side, side);
-  tin.run(maxError);
+  const peer = new Delatin(heights, side, side);
+  peer.run(maxError);
   const { user, system } = process.cpuUsage(before);
   // CPU time includes the collector's threads, which must not count against the peer.
   const time = Math.min((user + system) / 1000, performance.now() - start);
-  return { triangles: tin.triangles.length / 3, time };
+  return { triangles: peer.triangles.length / 3, time };
 }
 
 /** @param {number} maxError @returns {import("../run.js").Case} */
