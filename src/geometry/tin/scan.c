@@ -132,13 +132,12 @@ static int64_t squared_distance(struct mm_tin_point a, struct mm_tin_point b)
     return (int64_t)(a.x - b.x) * (a.x - b.x) + (int64_t)(a.y - b.y) * (a.y - b.y);
 }
 
-static struct mm_tin_point middle_of_longest_side(const struct mm_tin_triangle *t)
+/* Squared, to the nearest corner. */
+static int64_t clearance(const struct mm_tin_triangle *t, struct mm_tin_point p)
 {
-    int64_t ab = squared_distance(t->a, t->b), bc = squared_distance(t->b, t->c),
-            ca = squared_distance(t->c, t->a);
-    struct mm_tin_point from = bc > MM_MAX(ab, ca) ? t->b : t->a;
-    struct mm_tin_point to = ab >= MM_MAX(bc, ca) ? t->b : t->c;
-    return (struct mm_tin_point){(from.x + to.x) / 2, (from.y + to.y) / 2};
+    int64_t a = squared_distance(p, t->a), b = squared_distance(p, t->b),
+            c = squared_distance(p, t->c);
+    return MM_MIN(a, MM_MIN(b, c));
 }
 
 uint32_t mm_tin_central_sample(const struct mm_tin_mesh *mesh, const struct mm_tin_triangle *t,
@@ -146,15 +145,11 @@ uint32_t mm_tin_central_sample(const struct mm_tin_mesh *mesh, const struct mm_t
 {
     bool turned;
     struct mm_tin_raster raster = lengthwise_raster(mesh, t, &turned);
-    struct mm_tin_point middle = middle_of_longest_side(t), best = mm_tin_unpack(mesh, fallback);
+    struct mm_tin_point best = mm_tin_unpack(mesh, fallback);
     for (int32_t y = raster.box.low.y; y <= raster.box.high.y; y++) {
         struct mm_tin_run run = mm_tin_run_at(&raster, y);
-        int32_t x = MM_MIN(MM_MAX(turn(middle, turned).x, run.first), run.last);
-        struct mm_tin_point p = turn((struct mm_tin_point){x, y}, turned);
-        bool is_corner =
-            !squared_distance(p, t->a) || !squared_distance(p, t->b) || !squared_distance(p, t->c);
-        if (x >= run.first && !is_corner &&
-            squared_distance(p, middle) < squared_distance(best, middle))
+        struct mm_tin_point p = turn((struct mm_tin_point){(run.first + run.last) / 2, y}, turned);
+        if (run.first <= run.last && clearance(t, p) > clearance(t, best))
             best = p;
     }
     return mm_tin_pack(mesh, best);

@@ -99,7 +99,7 @@ bool mm_tin_measure(struct mm_tin_mesh *mesh, const struct mm_tin_triangle *tria
 /* The same between two heights that are `length` steps apart. The sample is a number of steps. */
 struct mm_tin_worst mm_tin_measure_line(const float *heights, size_t step, uint32_t length);
 
-/* The triangle's sample that is nearest the middle of its longest side, or else `fallback`. */
+/* A sample of the triangle that is far from its corners: `fallback` if no farther is found. */
 uint32_t mm_tin_central_sample(const struct mm_tin_mesh *mesh,
                                const struct mm_tin_triangle *triangle, uint32_t fallback);
 

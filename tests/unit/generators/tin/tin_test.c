@@ -2,6 +2,7 @@
 
 #include "base/simd.h"
 #include "base/size.h"
+#include "geometry/tin/scan.h"
 #include "support/unit.h"
 
 #include <math.h>
@@ -276,6 +277,14 @@ TEST_EACH(long_strips, 4)
 {
     make_grid(_i % 2 ? 2 : 40000, _i % 2 ? 50000 : 2, ZIGZAG, 0);
     checked_tin((struct mm_tin_goal){1, 0, _i / 2});
+}
+
+TEST(a_sliver_is_cut_in_the_middle_of_the_side_that_has_samples)
+{
+    struct mm_tin_mesh mesh = {.grid = {.columns = 2, .rows = 1000}, .column_bits = 1};
+    struct mm_tin_face face = {.corners = {0, 2 * 999 + 1, 2 * 200}};
+    struct mm_tin_triangle sliver = mm_tin_triangle_of(&mesh, &face);
+    ck_assert_uint_eq(mm_tin_central_sample(&mesh, &sliver, 2), 2 * 100);
 }
 
 TEST_EACH(max_triangles_is_reached_and_never_passed, 2)
