@@ -23,7 +23,8 @@
     X(tube)           \
     X(quads)          \
     X(terrain)        \
-    X(waves)
+    X(waves)          \
+    X(heightmap)
 
 #define DECLARE(name) extern const struct mm_generator mm_##name##_generator;
 GENERATORS(DECLARE)
