@@ -10,10 +10,13 @@ core_sources += \
 	%D%/tileset.c %D%/tileset.h \
 	%D%/tree.c %D%/tree.h
 
+# For files.c, in whatever links libcore.
+LIBS += -lsodium
+
 pkginclude_HEADERS = include/meshmill/meshmill.h
 lib_LTLIBRARIES = libmeshmill.la
 libmeshmill_la_SOURCES =
-libmeshmill_la_LIBADD = libcore.la -lsodium
+libmeshmill_la_LIBADD = libcore.la
 # The version is CURRENT:REVISION:AGE. A release that adds functions raises CURRENT and AGE
 # together; none removes or changes one, so the soname stays.
 # nodelete: jansson keeps pointers to our allocator, which dlclose() must not unmap.
