@@ -142,17 +142,20 @@ static bool complete_url(void *state)
     struct mm_value root = {0};
     if (!mm_parse_url(url->data, url->length, &root, url->err))
         return false;
+    bool has_paths = false;
     for (char *const *pair = completion->pairs; *pair; pair++) {
         size_t key_length = strcspn(*pair, "=");
         if (!has_path(completion->generator, *pair))
             continue;
         char *key = memcpy(mm_arena_alloc(key_length + 1), *pair, key_length);
         key[key_length] = '\0';
+        has_paths = true;
         json_object_set_new(root.json, key, json_string_nocheck(*pair + key_length + 1));
     }
+    /* Without files, the query stays as it is, and so do the errors that quote it. */
     const struct mm_file *before = completion->files->added;
     return mm_paths_resolve(completion->generator->params, &root, completion->files, url->err) &&
-           (completion->files->added == before || rewrite(completion, root.json));
+           ((!has_paths && completion->files->added == before) || rewrite(completion, root.json));
 }
 
 const struct mm_request *mm_request_from_arguments(char *const *arguments, const char *output,
