@@ -225,3 +225,31 @@ TEST(a_file_gets_its_sha256_by_path_descriptor_or_pipe)
     meshmill_options_free(options);
     ck_assert(close(file) == 0 && close(ends[0]) == 0);
 }
+
+TEST(a_mesh_is_made_from_a_supplied_file_while_that_is_unchanged)
+{
+    static const char grid[] =
+        "ncols 2\nnrows 2\nxllcorner 0\nyllcorner 0\ncellsize 30\n1 2\n3 47\n";
+    char id[MESHMILL_ID_SIZE], url[128];
+    FILE *file = tmpfile();
+    meshmill_options *options = meshmill_options_new();
+    REQUIRE(options && file && fputs(grid, file) >= 0 && fflush(file) == 0 &&
+                meshmill_options_add_descriptor(options, fileno(file), id, NULL),
+            "cannot set up");
+    snprintf(url, sizeof url, "heightmap.obj?source=%s", id);
+    meshmill_mesh *mesh = meshmill_mesh_from_url(url, MESHMILL_TERMINATED, options, NULL);
+    ck_assert_ptr_nonnull(mesh);
+
+    meshmill_error *error;
+    ck_assert_ptr_null(meshmill_mesh_from_url(url, MESHMILL_TERMINATED, NULL, &error));
+    assert_error(error, "unknown_asset", "/source");
+    REQUIRE(fputs("\n", file) >= 0 && fclose(file) == 0, "cannot change the file");
+    ck_assert_ptr_null(meshmill_mesh_from_url(url, MESHMILL_TERMINATED, options, &error));
+    assert_error(error, "bad_file", "");
+
+    meshmill_options_free(options);
+    char *text = bytes_of(mesh);
+    ck_assert_ptr_nonnull(strstr(text, "v 30 47 30"));
+    free(text);
+    meshmill_mesh_free(mesh);
+}
