@@ -6,6 +6,7 @@ core_sources += \
 	%D%/memory.c %D%/memory.h \
 	%D%/number.c %D%/number.h \
 	%D%/param.h \
+	%D%/random.h \
 	%D%/simd.c %D%/simd.h \
 	%D%/size.h \
 	%D%/store.c %D%/store.h \

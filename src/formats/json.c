@@ -2,14 +2,9 @@
 #include "base/json_writer.h"
 #include "formats/descriptor.h"
 
-/* Only its generator knows how much `data` a mesh has. This allows for a record of a dozen values
- * to every dozen vertices, as a map has to each cell. */
-enum { DATA_ITEMS_PER_VERTEX = 8 };
-
 static uint64_t json_items(const struct mm_source *source)
 {
-    uint64_t data = source->write_data ? (uint64_t)source->vertex_count * DATA_ITEMS_PER_VERTEX : 0;
-    return mm_descriptor_items(source) + data;
+    return mm_descriptor_items(source) + source->data_items;
 }
 
 static bool lay_out_json(struct mm_plan *plan, struct mm_error *err)

@@ -30,3 +30,4 @@ include %D%/swept/local.mk
 include %D%/relief/local.mk
 include %D%/terrain/local.mk
 include %D%/heightmap/local.mk
+include %D%/hex/local.mk

@@ -22,6 +22,7 @@
     X(extrude)        \
     X(tube)           \
     X(quads)          \
+    X(hex_map)        \
     X(terrain)        \
     X(waves)          \
     X(heightmap)

@@ -4,6 +4,7 @@ core_sources += \
 	%D%/measure.c \
 	%D%/placement.c %D%/placement.h \
 	%D%/predicates.c %D%/predicates.h \
+	%D%/sheaf.c %D%/sheet.c %D%/sheet.h \
 	%D%/source.c %D%/source.h \
 	%D%/tin.h \
 	%D%/triangulate.c %D%/triangulate.h \

@@ -80,6 +80,7 @@ struct mm_output_limit {
 
 struct mm_source {
     struct mm_output_limit limit; /* set before the generator runs */
+    bool data_only; /* likewise: only write_data() will be used, so the mesh may be left empty */
 
     uint32_t vertex_count, triangle_count;
     struct mm_part *parts;
@@ -113,6 +114,7 @@ struct mm_source {
 
     /* Writes the members of the `data` object with json_writer.h. May be NULL. */
     void (*write_data)(const void *state, struct mm_text *out);
+    uint64_t data_items; /* what that costs, in work.h's items, if it grows with the mesh */
 };
 
 /* For those who make sources. */

@@ -25,7 +25,8 @@ bool mm_mesh_start(struct mm_mesh *mesh, const struct mm_request *request, struc
                    uint64_t max_output, struct mm_error *err)
 {
     mesh->request = request;
-    mesh->source = (struct mm_source){.limit = mm_format_limit(request, max_output)};
+    mesh->source = (struct mm_source){.limit = mm_format_limit(request, max_output),
+                                      .data_only = !request->descriptor};
     mesh->output = (struct mm_output){0};
     mm_work_init(&mesh->work, budget);
     if (request->resource == MM_RESOURCE_TILESET)

@@ -6,7 +6,13 @@ bench_fill_SOURCES = %D%/fill.c
 bench_fill_LDADD = libmeshmill.la
 bench_fill_LDFLAGS = -no-install
 
+EXTRA_PROGRAMS += bench-hex
+CLEANFILES += bench-hex$(EXEEXT)
+bench_hex_SOURCES = %D%/hex.c tests/unit/generators/hex/scatter.c tests/unit/generators/hex/trial.c
+bench_hex_CPPFLAGS = $(test_cppflags)
+bench_hex_LDADD = libcore.la
+
 # `make bench CASES=regex ROUNDS=n DURATION=seconds`: see run.js.
 .PHONY: bench
-bench: $(bin_PROGRAMS) bench-fill$(EXEEXT)
+bench: $(bin_PROGRAMS) bench-fill$(EXEEXT) bench-hex$(EXEEXT)
 	@MESHMILL='$(abs_builddir)/meshmill$(EXEEXT)' node $(srcdir)/%D%/run.js

@@ -19,3 +19,4 @@ include %D%/relief/local.mk
 include %D%/terrain/local.mk
 include %D%/heightmap/local.mk
 include %D%/tin/local.mk
+include %D%/hex/local.mk

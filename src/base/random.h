@@ -1,0 +1,39 @@
+/* Seeded random numbers: Steele, Lea and Flood's SplitMix64. Worlds depend on these exact bits. */
+#ifndef MM_BASE_RANDOM_H
+#define MM_BASE_RANDOM_H
+
+#include <stdint.h>
+
+struct mm_random {
+    uint64_t state;
+};
+
+static inline uint64_t mm_random_next(struct mm_random *random)
+{
+    uint64_t z = random->state += 0x9E3779B97F4A7C15U;
+    z = (z ^ (z >> 30)) * 0xBF58476D1CE4E5B9U;
+    z = (z ^ (z >> 27)) * 0x94D049BB133111EBU;
+    return z ^ (z >> 31);
+}
+
+/* One of a seed's many independent streams. `seed` is a whole number (see MM_SEED). */
+static inline struct mm_random mm_random_stream(double seed, uint64_t stream)
+{
+    struct mm_random random = {(uint64_t)(int64_t)seed};
+    random.state = mm_random_next(&random) ^ stream;
+    return (struct mm_random){mm_random_next(&random)};
+}
+
+/* In [0, 1). */
+static inline double mm_random_unit(struct mm_random *random)
+{
+    return (double)(int64_t)(mm_random_next(random) >> 11) * 0x1p-53;
+}
+
+/* In [0, bound), or 0 if that is empty. */
+static inline uint32_t mm_random_below(struct mm_random *random, uint32_t bound)
+{
+    return (uint32_t)((mm_random_next(random) >> 32) * bound >> 32);
+}
+
+#endif

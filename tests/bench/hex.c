@@ -1,0 +1,37 @@
+/* Times a hex world's simulation on one thread. Prints seconds, peak bytes and the land's
+ * shortfall. */
+#include "base/clock.h"
+#include "unit/generators/hex/scatter.h"
+#include "unit/generators/hex/trial.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+int main(int argc, char **argv)
+{
+    if (argc != 3) {
+        fputs("usage: bench-hex world|climate|scatter SIDE\n", stderr);
+        return 2;
+    }
+    bool whole = strcmp(argv[1], "world") == 0;
+    struct trial trial;
+    uint64_t start = mm_clock_now();
+    const struct mm_hex_world *world = trial_begin(&trial, "resolution=%s", argv[2]);
+    trial_run(&trial, mm_hex_raise_land);
+    trial_run(&trial, mm_hex_erode);
+    if (!whole)
+        start = mm_clock_now();
+    if (strcmp(argv[1], "scatter") == 0)
+        free(scatter_climate(world, trial.making.options));
+    else
+        trial_run(&trial, mm_hex_run_climate);
+    if (whole) {
+        trial_run(&trial, mm_hex_trace_rivers);
+        trial_run(&trial, mm_hex_set_biomes);
+    }
+    printf("%.9f %zu %d\n", (double)(mm_clock_now() - start) / (double)MM_SECOND,
+           trial.work.memory.wanted, world->land_target - world->land_cells);
+    trial_end(&trial);
+    return EXIT_SUCCESS;
+}
