@@ -15,13 +15,13 @@ AC_C_BIGENDIAN([AC_MSG_ERROR([meshmill writes its buffers as they lie in memory,
 AM_CONDITIONAL([X86_64], [test "$host_cpu" = x86_64])
 AC_DEFINE_UNQUOTED([MM_HOST_CPU], ["$host_cpu"], [The CPU architecture that the build is for.])
 
-PKG_CHECK_MODULES([LIBRARY], [jansson >= 2.13 libxxhash >= 0.8 libpng >= 1.6 libtiff-4 >= 4.3 zlib])
+PKG_CHECK_MODULES([LIBRARY], [jansson >= 2.13 libxxhash >= 0.8 libpng >= 1.6 libtiff-4 >= 4.3 libsodium zlib])
 # Debian's meshoptimizer has no pkg-config file.
 AC_CHECK_HEADER([meshoptimizer.h], [], [AC_MSG_ERROR([meshoptimizer.h was not found (on Debian: libmeshoptimizer-dev)])])
 AC_CHECK_LIB([meshoptimizer], [meshopt_encodeIndexVersion],
     [LIBRARY_LIBS="$LIBRARY_LIBS -lmeshoptimizer"],
     [AC_MSG_ERROR([meshoptimizer 0.14 or later was not found (on Debian: libmeshoptimizer-dev)])])
-PKG_CHECK_MODULES([SERVER], [libmicrohttpd >= 0.9.75 libuv >= 1.43 libsodium libzstd >= 1.4 zlib])
+PKG_CHECK_MODULES([SERVER], [libmicrohttpd >= 0.9.75 libuv >= 1.43 libzstd >= 1.4 zlib])
 
 AC_ARG_WITH([systemd],
     [AS_HELP_STRING([--without-systemd], [build without socket activation and notification @<:@default: if libsystemd is found@:>@])],

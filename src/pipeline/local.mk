@@ -10,9 +10,6 @@ core_sources += \
 	%D%/tileset.c %D%/tileset.h \
 	%D%/tree.c %D%/tree.h
 
-# For files.c, in whatever links libcore.
-LIBS += -lsodium
-
 pkginclude_HEADERS = include/meshmill/meshmill.h
 lib_LTLIBRARIES = libmeshmill.la
 libmeshmill_la_SOURCES =
@@ -30,7 +27,7 @@ install-data-local:
 	$(MKDIR_P) '$(DESTDIR)$(pkgconfigdir)'
 	sed -e 's|[@]prefix@|$(prefix)|' -e 's|[@]libdir@|$(libdir)|' \
 		-e 's|[@]includedir@|$(includedir)|' -e 's|[@]VERSION@|$(VERSION)|' \
-		-e 's|[@]LIBS@|$(LIBRARY_LIBS) -lsodium -lm -pthread|' \
+		-e 's|[@]LIBS@|$(LIBRARY_LIBS) -lm -pthread|' \
 		$(srcdir)/meshmill.pc.in >'$(DESTDIR)$(pkgconfigdir)/meshmill.pc'
 	chmod 644 '$(DESTDIR)$(pkgconfigdir)/meshmill.pc'
 

@@ -2,18 +2,10 @@
 import assert from "node:assert/strict";
 import { sphere, torus } from "primitive-geometry";
 import { Mesh, MeshStandardMaterial, SphereGeometry, TorusGeometry } from "three";
-import { GLTFExporter } from "three/addons/exporters/GLTFExporter.js";
 import { MISS } from "../../http/support/expect.js";
 import { runProgram, withServer } from "../../http/support/server.js";
 import { download, inProcess, interleave, median } from "../measure.js";
-
-// GLTFExporter reads its blobs with a class that only browsers have.
-globalThis.FileReader ??= class {
-  async readAsArrayBuffer(blob) {
-    this.result = await blob.arrayBuffer();
-    this.onloadend();
-  }
-};
+import { exportGlb, time } from "../peers.js";
 
 const [AROUND, ALONG] = [1024, 512];
 const PASSES = 5; // as in fill.c
@@ -61,17 +53,6 @@ function assertSameWork(shape, peer) {
   assert.ok(Math.abs(vertexCount(shape) - peer) <= 2 * (AROUND + 1), "the meshes differ in size");
 }
 
-/** The median of some runs, in milliseconds. @param {() => unknown} run @param {number} passes */
-async function time(run, passes) {
-  const times = [];
-  while (times.length < passes) {
-    const start = performance.now();
-    await run();
-    times.push(performance.now() - start);
-  }
-  return median(times);
-}
-
 /** @param {Shape} shape @returns {import("../run.js").Case} */
 function throughLibrary(shape) {
   const name = `library ${shape.generator} ${AROUND}x${ALONG}`;
@@ -92,9 +73,7 @@ function throughLibrary(shape) {
 function overHttp(shape) {
   const name = `uncached GLB ${shape.generator} ${AROUND}x${ALONG}`;
   const exported = () =>
-    new GLTFExporter().parseAsync(new Mesh(shape.three(), new MeshStandardMaterial()), {
-      binary: true,
-    });
+    exportGlb(new Mesh(shape.three(), new MeshStandardMaterial()));
   async function measure(server) {
     const request = urlOf(shape, "glb");
     const size = (await server.mesh(request)).body.length;

@@ -1,5 +1,6 @@
 #include "unit/generators/prepared.h"
 
+#include "base/size.h"
 #include "request/request.h"
 #include "support/unit.h"
 
@@ -11,7 +12,11 @@ bool try_prepare(struct prepared *prepared, const char *request, uint64_t max_ve
                  struct mm_error *err)
 {
     struct mm_work *work = &prepared->work;
-    mm_work_init(work, NULL);
+    /* An adaptive mesh's size is known only at the end: it is memory that refuses a huge one. */
+    prepared->budget.limit = (size_t)MM_MIN(mm_size_add(mm_size_mul(max_vertices, 64), 1 << 20),
+                                            (uint64_t)SIZE_MAX / 2);
+    prepared->budget.used = 0;
+    mm_work_init(work, &prepared->budget);
     prepared->source = (struct mm_source){.limit = {.max_bytes = max_vertices, .vertex_bytes = 1}};
     size_t length = strlen(request);
     const struct mm_request *read = request[0] == '{'

@@ -5,6 +5,7 @@
 #include "unit/generators/checker/checker.h"
 
 struct prepared {
+    struct mm_budget budget;
     struct mm_work work;
     struct mm_source source;
 };
