@@ -2,6 +2,8 @@
 
 #include "geometry/vec3.h"
 
+#include <string.h>
+
 /* A patch stays smooth while no corner leans further from a face than about 14 degrees. */
 #define LEAST_SMOOTH_COSINE 0.97
 
@@ -148,4 +150,25 @@ bool mm_sheet_add(struct mm_sheet *sheet, const struct mm_patchwork *patch, uint
         }
     }
     return true;
+}
+
+static void *trimmed(void *array, size_t count, size_t size, size_t *capacity,
+                     struct mm_memory *memory)
+{
+    struct mm_error ignored; /* the larger array serves as well */
+    void *exact = count && count < *capacity ? mm_alloc(memory, count, size, &ignored) : NULL;
+    if (!exact)
+        return array;
+    memcpy(exact, array, count * size);
+    mm_free(memory, array);
+    *capacity = count;
+    return exact;
+}
+
+void mm_sheet_trim(struct mm_sheet *sheet, struct mm_memory *memory)
+{
+    sheet->vertices = trimmed(sheet->vertices, sheet->vertex_count, sizeof *sheet->vertices,
+                              &sheet->vertex_capacity, memory);
+    sheet->triangles = trimmed(sheet->triangles, sheet->triangle_count, sizeof *sheet->triangles,
+                               &sheet->triangle_capacity, memory);
 }

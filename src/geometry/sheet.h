@@ -34,6 +34,9 @@ struct mm_sheet {
 bool mm_sheet_add(struct mm_sheet *sheet, const struct mm_patchwork *patch, uint32_t id,
                   struct mm_memory *memory, struct mm_error *err);
 
+/* Gives back the room that a finished sheet did not use. */
+void mm_sheet_trim(struct mm_sheet *sheet, struct mm_memory *memory);
+
 /* `sheets` holds `sheets_per_part` for each of the `materials` in turn. */
 struct mm_sheaf {
     struct mm_sheet *sheets;

@@ -86,8 +86,8 @@ static const struct mm_param params[] = {
 };
 
 static const char *const examples[] = {
-    "{\"generator\": \"hex_map\", \"seed\": 7, \"resolution\": [24, 18]}",
-    "{\"generator\": \"hex_map\", \"seed\": 3, \"resolution\": [80, 60], \"region_count\": 2, "
+    "{\"generator\": \"hex_map\", \"seed\": 11, \"resolution\": [24, 18]}",
+    "{\"generator\": \"hex_map\", \"seed\": 3, \"resolution\": [40, 30], \"region_count\": 2, "
     "\"wrap\": true, \"style\": \"flat\"}",
     "{\"generator\": \"hex_map\", \"seed\": 5, \"window\": [14, 10, 10, 10], \"color_by\": "
     "\"moisture\"}",

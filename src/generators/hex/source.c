@@ -71,8 +71,10 @@ static bool mesh_cells(struct mm_work *work, void *state, size_t index, struct m
         mm_hex_add_rivers(&mesher);
         mm_hex_add_plants(&mesher);
     }
-    for (size_t part = 0; part < MM_HEX_PARTS; part++)
+    for (size_t part = 0; part < MM_HEX_PARTS; part++) {
+        mm_sheet_trim(&sheets[part], &work->memory);
         hex->sheaf.sheets[part * hex->sheaf.sheets_per_part + index] = sheets[part];
+    }
     return !mesher.failed || suggest_less(err);
 }
 
