@@ -74,7 +74,7 @@ void mm_memory_release(struct mm_memory *memory)
 /* The helpers from here to resize() run under the lock. */
 static bool cover(struct mm_memory *memory, uint64_t total, struct mm_error *err)
 {
-    if (!mm_budget_could_hold(memory->budget, total, err))
+    if (!mm_budget_could_hold(memory->budget, mm_size_add(total, memory->borrowed), err))
         return false;
     memory->wanted = MM_MAX(memory->wanted, (size_t)total);
     if (total <= memory->reserved)
@@ -197,6 +197,7 @@ void mm_memory_move(struct mm_memory *from, struct mm_memory *to, void *block)
     pthread_mutex_lock(&from->lock);
     detach(from, allocation);
     from->reserved -= allocation->size;
+    from->borrowed += allocation->size;
     from->floor -= MM_MIN(from->floor, allocation->size);
     pthread_mutex_unlock(&from->lock);
     attach(to, allocation);

@@ -32,6 +32,8 @@ struct mm_memory {
     size_t held;     /* in blocks */
     size_t reserved; /* taken from the budget: the greater of `held` and `floor` */
     size_t floor;
+    size_t
+        borrowed; /* in use but held by others, so that it too counts toward what could never fit */
     size_t wanted; /* the most it has held or been refused */
 };
 

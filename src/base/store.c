@@ -136,6 +136,7 @@ bool mm_store_obtain(struct mm_work *work, const void *key, size_t key_size, mm_
         return false;
     if (!use->shared->made)
         return make(use->shared, state, work, err) && mm_work_add(work, publish, use, 1, 1, err);
+    work->memory.borrowed += use->shared->memory.held;
     *value = use->shared->value;
     return true;
 }

@@ -92,3 +92,18 @@ TEST(idle_values_keep_to_a_quarter_of_the_budget_and_the_oldest_goes)
     mm_store_trim(&store);
     ck_assert_uint_eq(budget.used, 0);
 }
+
+TEST(a_value_in_use_counts_toward_what_could_never_fit)
+{
+    struct mm_budget budget = {.limit = 100000};
+    struct mm_store store;
+    mm_store_init(&store, &budget);
+    for (int turn = 0; turn < 2; turn++) {
+        struct user user;
+        ck_assert(begin(&user, &store, "map", 20000) && mm_work_run_all(&user.work, &user.err));
+        ck_assert_ptr_null(mm_alloc(&user.work.memory, 90000, 1, &user.err));
+        ck_assert_int_eq(user.err.code, MM_ERR_MEMORY_LIMIT);
+        mm_work_release(&user.work);
+    }
+    mm_store_trim(&store);
+}
