@@ -55,7 +55,7 @@ test("a derived file outlives the server, is remade if damaged, and goes with it
     await store(server, grid);
     return (await server.mesh(request)).body;
   });
-  const [name, ...others] = state.list("derived");
+  const [name, ...others] = state.list("derived").filter((file) => file.includes(".heights"));
   assert.deepEqual(others, []);
   const path = `${state.path}/derived/${name}`;
   const whole = fs.readFileSync(path);

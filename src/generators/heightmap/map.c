@@ -107,6 +107,16 @@ static bool check_height(const struct mm_map *map, double metres, const char *po
                    height, GREATEST_LENGTH);
 }
 
+/* Cells that vanish beside the heights are most likely in degrees, and make cliffs too steep to
+ * have normals. */
+static bool check_steepness(const struct mm_map *map, struct mm_error *err)
+{
+    double range[2];
+    mm_map_height_range(map, map->pyramid->header.low, map->pyramid->header.high, range);
+    return mm_check_precision(MM_MIN(map->cell_size[0], map->cell_size[1]), range[1] - range[0],
+                              "/cell_size", "beside these heights, a cell's width", err);
+}
+
 static bool obtain(struct mm_map *map, const struct mm_pyramid *holed, struct mm_work *work,
                    struct mm_error *err)
 {
@@ -132,7 +142,8 @@ static bool interpret(struct mm_work *work, void *state, size_t index, struct mm
     find_scales(map, facts);
     if (!check_height(map, mm_map_metres(map, header->low), "/exaggeration", err) ||
         !check_height(map, mm_map_metres(map, header->high), "/exaggeration", err) ||
-        !check_height(map, map->options->water_level, "/water_level", err))
+        !check_height(map, map->options->water_level, "/water_level", err) ||
+        !check_steepness(map, err))
         return false;
     map->has_holes = header->nodata_count && map->options->nodata == MM_NODATA_HOLE;
     return !header->nodata_count || map->has_holes || obtain(map, map->pyramid, work, err);
