@@ -97,6 +97,7 @@ static bool copy_block(struct mm_work *work, void *state, size_t index, struct m
 
 static bool add_filter(struct job *job, struct mm_work *work, struct mm_error *err)
 {
+    MM_ASSERT(job->count[0] > 1 && job->count[1] > 1);
     while (MM_MIN(step_of(job, 0), step_of(job, 1)) >= ldexp(MOST_PROBES, (int)job->layer))
         job->layer++;
     for (int axis = 0; axis < 2; axis++) {

@@ -197,7 +197,7 @@ TEST(nodata_leaves_a_hole_or_is_filled_smoothly)
         struct arrays mesh = shelf_mesh(&shelf, queries[i]);
         for (uint32_t v = 0; v < mesh.vertex_count; v++) {
             const float *at = mesh.vertices[v].position;
-            REQUIRE(hypot(at[0] - 240, at[2] - 150) > 115 && at[1] >= 25.5, "%s", queries[i]);
+            REQUIRE(hypot(at[0] - 240.0, at[2] - 150.0) > 115 && at[1] >= 25.5, "%s", queries[i]);
         }
         arrays_free(&mesh);
     }
