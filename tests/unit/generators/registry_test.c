@@ -291,10 +291,8 @@ TEST_EACH(a_spent_budget_is_an_error, generator_count())
                mm_work_run_all(&work, &err);
         if (fits)
             expect_flawless(&source, request->key);
-        else /* what a request shares through the store counts as another's memory */
-            REQUIRE(err.code == MM_ERR_MEMORY_LIMIT ||
-                        (err.code == MM_ERR_MEMORY_BUSY && budget.used > work.memory.reserved),
-                    "%s", err.detail);
+        else
+            REQUIRE(err.code == MM_ERR_MEMORY_LIMIT, "%s", err.detail);
         mm_work_release(&work);
         ck_assert_uint_eq(budget.used, 0);
     }
