@@ -10,7 +10,7 @@ enum {
     MOST_QUEUED = 1 + MM_HEX_SIDES * LARGEST_PATCH,
     KEYS = LARGEST_PATCH + 2,
     LEAST_ROUNDS = 10000,
-    ROUNDS_PER_CELL = 2, /* the defaults need 1/18, and the most contrary settings about 1 */
+    ROUNDS_PER_CELL = 2, /* the defaults need 1/18 */
 };
 
 /* A stack for each key, so that the lowest key comes first and the newest among equals. */
@@ -130,7 +130,7 @@ bool mm_hex_raise_land(struct mm_hex_making *making, struct mm_error *err)
     int region_count = mm_hex_divide(making, regions);
     world->land_target = mm_hex_share(world->count, making->options->land_percentage);
 
-    /* Wide borders can put the target out of reach. */
+    /* Wide borders, or sinking that undoes the raising, can put the target out of reach. */
     int32_t rounds = MM_MAX(LEAST_ROUNDS, ROUNDS_PER_CELL * world->count);
     for (; rounds && world->land_cells < world->land_target; rounds--) {
         if (!mm_work_wanted(making->work, err))

@@ -8,14 +8,16 @@
 struct mm_hex_scene mm_hex_scene_of(const struct mm_hex_options *options,
                                     const struct mm_hex_world *world)
 {
-    struct mm_hex_scene scene = {options, world,
-                                 options->perturb && options->style == MM_HEX_TERRACED, 0, 0};
+    struct mm_hex_scene scene = {
+        options, world, options->perturb && options->style == MM_HEX_TERRACED,
+        0,       0,     MM_HEX_UV_LENGTH};
     if (world->wrap) {
         /* A window may reach a whole turn past the map's east edge. */
         int exponent;
         frexp((2.0 * world->columns + 2) * MM_HEX_PITCH, &exponent);
         scene.x_step = ldexp(1, exponent - 24);
         scene.period = floor(world->columns * MM_HEX_PITCH / scene.x_step + 0.5) * scene.x_step;
+        scene.u_length = scene.period / floor(scene.period / MM_HEX_UV_LENGTH + 0.5);
     }
     return scene;
 }
@@ -201,9 +203,9 @@ void mm_hex_emit(struct mm_hex_mesher *mesher, enum mm_hex_part part, enum mm_he
 {
     struct mm_patchwork *patch = &mesher->patch;
     for (unsigned i = 0; mapping == MM_HEX_FROM_ABOVE && i < patch->corner_count; i++) {
-        /* A power of two, so that no thin triangle's uvs round into another order. */
-        patch->corners[i].uv[0] = patch->corners[i].position[0] / 16;
-        patch->corners[i].uv[1] = patch->corners[i].position[2] / 16;
+        struct mm_corner *corner = &patch->corners[i];
+        corner->uv[0] = (float)((double)corner->position[0] / mesher->scene->u_length);
+        corner->uv[1] = corner->position[2] / MM_HEX_UV_LENGTH;
     }
     if (!mesher->failed && patch->triangle_count)
         mesher->failed = !mm_sheet_add(mesher->sheets[part], patch, (uint32_t)mesher->here.number,

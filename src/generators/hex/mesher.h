@@ -11,6 +11,8 @@
 
 enum mm_hex_part { MM_HEX_TERRAIN, MM_HEX_WATER, MM_HEX_RIVERS, MM_HEX_PLANTS, MM_HEX_PARTS };
 
+#define MM_HEX_UV_LENGTH 16 /* of a texture mapped from above or on a wall */
+
 /* What all the tasks of one mesh share. */
 struct mm_hex_scene {
     const struct mm_hex_options *options;
@@ -19,6 +21,8 @@ struct mm_hex_scene {
     /* On a wrapped map, x is a multiple of `x_step` and repeats after `period`, so that moving a
      * point round the world is exact in float32. Otherwise both are 0. */
     double x_step, period;
+    double u_length; /* MM_HEX_UV_LENGTH, or as near it as goes into the period a whole number of
+                        times */
 };
 
 struct mm_hex_scene mm_hex_scene_of(const struct mm_hex_options *options,

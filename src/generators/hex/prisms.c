@@ -46,8 +46,8 @@ static struct mm_hex_point on_wall(const struct mm_hex_mesher *mesher, int side,
 {
     struct mm_hex_point point =
         corner_at(mesher, side + end, y, mm_hex_cliff_color(mesher->scene, mesher->here.color));
-    point.u = end ? 0 : (float)MM_HEX_RADIUS / 16;
-    point.v = (float)(0 - y) / 16;
+    point.u = end ? 0 : (float)MM_HEX_RADIUS / MM_HEX_UV_LENGTH;
+    point.v = (float)(0 - y) / MM_HEX_UV_LENGTH;
     return point;
 }
 

@@ -1,5 +1,6 @@
 #include "generators/hex/source.h"
 
+#include "base/number.h"
 #include "base/size.h"
 #include "generators/hex/data.h"
 
@@ -9,6 +10,7 @@ enum {
     CELLS_PER_TASK = 128,
     ITEMS_PER_CELL = 2000,
     DATA_ITEMS_PER_CELL = 50,
+    LEAST_DATA_BYTES = 30, /* for a cell */
     /* The least that the parts of a cell take. */
     TOP_VERTICES = 25,
     TOP_TRIANGLES = 24,
@@ -137,6 +139,16 @@ static bool plan_mesh(struct mm_work *work, void *state, size_t index, struct mm
            mm_work_add(work, join_sheets, hex, 1, tasks, err);
 }
 
+static bool check_data_size(const struct mm_source *source, uint64_t cells, struct mm_error *err)
+{
+    uint64_t least = cells * LEAST_DATA_BYTES;
+    return least <= source->limit.max_bytes ||
+           mm_fail(err, MM_ERR_OUTPUT_TOO_LARGE, "/resolution",
+                   "the cells of the whole map take at least %s, over the limit of %s "
+                   "(--max-output); lower the resolution",
+                   mm_size_text(least).text, mm_size_text(source->limit.max_bytes).text);
+}
+
 static void write_data(const void *state, struct mm_text *out)
 {
     mm_hex_write_data(&((const struct hex_source *)state)->scene, out);
@@ -154,11 +166,11 @@ bool mm_hex_prepare(const void *untyped, struct mm_source *source, struct mm_wor
                                .cell_count = (int64_t)options->window[2] * options->window[3]};
     source->state = hex;
     source->write_data = write_data;
-    source->data_items =
-        (uint64_t)options->resolution[0] * (uint64_t)options->resolution[1] * DATA_ITEMS_PER_CELL;
+    uint64_t cells = (uint64_t)options->resolution[0] * (uint64_t)options->resolution[1];
+    source->data_items = cells * DATA_ITEMS_PER_CELL;
     /* Windows of one size then share a lattice, whatever they hold. */
     source->lattice_extent = (MM_MAX(options->window[2], options->window[3]) + 3) * MM_HEX_PITCH;
-    return (source->data_only || check_size(hex, work, err)) &&
+    return (source->data_only ? check_data_size(source, cells, err) : check_size(hex, work, err)) &&
            mm_hex_obtain_world(options, &hex->scene.world, work, err) &&
            mm_work_add(work, plan_mesh, hex, 1, (uint64_t)hex->cell_count, err);
 }

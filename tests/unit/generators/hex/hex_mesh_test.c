@@ -183,6 +183,31 @@ TEST_EACH(a_window_across_the_seam_is_the_map_moved_by_its_period, 2)
     expect_one_boundary(&edges[4]);
 }
 
+TEST(a_repeating_texture_meets_itself_at_the_seam)
+{
+    struct arrays west = checked_mesh("hex_map.bin?" ROUND_WORLD "&window=-1,3,1,1");
+    struct arrays east = checked_mesh("hex_map.bin?" ROUND_WORLD "&window=9,3,1,1");
+    ck_assert_float_eq_tol(east.vertices[0].uv[0] - west.vertices[0].uv[0], 11, 1e-5F);
+    arrays_free(&west);
+    arrays_free(&east);
+}
+
+TEST(cells_that_cannot_be_sent_are_refused_before_the_simulation)
+{
+    static const char url[] = "hex_map.json?resolution=2048&descriptor=false";
+    struct mm_memory memory;
+    struct mm_error err;
+    struct mm_mesh mesh;
+    mm_memory_init(&memory, NULL);
+    ck_assert(mm_mesh_start(&mesh, mm_request_from_url(url, strlen(url), &memory, &err), NULL,
+                            100 << 20, &err));
+    ck_assert(!mm_work_run_all(&mesh.work, &err));
+    ck_assert_msg(strstr(err.detail, "lower the resolution"), "%s", err.detail);
+    ck_assert_uint_lt(mesh.work.memory.wanted, 1 << 20);
+    mm_mesh_release(&mesh);
+    mm_memory_release(&memory);
+}
+
 static size_t count_entries(const struct mm_store *store)
 {
     size_t count = 0;
