@@ -28,7 +28,10 @@ before(() => {
 });
 after(() => rmSync(stage, { recursive: true }));
 
-/** The first example of every generator, in every format. */
+/**
+ * Formats know nothing of generators, so each generator is tried once, with its `data`, and each
+ * format on a mesh of one part and on one of several with colours.
+ */
 async function everyKind(server) {
   const { generators } = jsonOf(await server.get("/v1/generators"));
   const { detail } = jsonOf(await server.get("/v1/mesh/box.0"));
@@ -39,7 +42,11 @@ async function everyKind(server) {
     ...formats.map((format) => ({ format, ...(format === "png" && picture) })),
     { format: "glb", compression: "meshopt" },
   ];
-  return generators.flatMap(({ examples }) => variants.map((keys) => ({ ...examples[0], ...keys })));
+  const subjects = [{ generator: "torus" }, { generator: "hex_map", resolution: 2 }];
+  return [
+    ...generators.map(({ examples }) => ({ ...examples[0], format: "json" })),
+    ...subjects.flatMap((subject) => variants.map((keys) => ({ ...subject, ...keys }))),
+  ];
 }
 
 test("the library survives each failure, in every generator and format", { skip }, async () => {
