@@ -32,6 +32,7 @@ enum key {
 };
 
 enum { MODEL_GEOGRAPHIC = 2, PIXEL_IS_POINT = 2, USER_DEFINED = 32767 };
+enum { WEB_MERCATOR = 3857, OLD_WEB_MERCATOR = 3785, WORLD_MERCATOR = 3395 };
 
 #define FOOT 0.3048
 #define SURVEY_FOOT (1200.0 / 3937)
@@ -146,6 +147,52 @@ static bool is_geographic(const struct mm_tiff *tiff, const struct mapping *mapp
            mm_looks_like_degrees(mapping->corner[0], mapping->corner[1], spacing);
 }
 
+/* ESRI's programs name the system instead of giving its code. */
+static bool is_web_mercator(const struct mm_tiff *tiff)
+{
+    static const char *const marks[] = {"Pseudo-Mercator", "Web_Mercator"};
+    double system = key_value(tiff, PROJECTED_SYSTEM);
+    size_t length;
+    const char *names = mm_tiff_array(tiff, KEY_TEXTS, TIFF_ASCII, &length);
+    for (size_t i = 0; names && i < MM_COUNT_OF(marks); i++)
+        if (memmem(names, length, marks[i], strlen(marks[i])))
+            return true;
+    return system == WEB_MERCATOR || system == OLD_WEB_MERCATOR;
+}
+
+/* On a sphere of radius 1, the sine is tanh(northing) and the cosine 1 / cosh(northing). A series
+ * and squaring stand in for exp(), whose bits differ between machines. */
+static struct mm_angle mercator_latitude(double northing)
+{
+    enum { HALVINGS = 6, TERMS = 10 };
+    double small = ldexp(northing, -HALVINGS), power = 1;
+    for (int term = TERMS; term > 0; term--)
+        power = 1 + power * small / term;
+    for (int i = 0; i < HALVINGS; i++)
+        power *= power;
+    double sum = power + 1 / power;
+    return (struct mm_angle){2 / sum, (power - 1 / power) / sum};
+}
+
+/* Ground metres to a metre of the map, in x and z. Mercator's are true only on the equator. */
+static void find_ground_scale(const struct mm_tiff *tiff, double northing, double scale[2])
+{
+    enum { ROUNDS = 4 }; /* each gains two digits */
+    bool ellipsoidal = key_value(tiff, PROJECTED_SYSTEM) == WORLD_MERCATOR;
+    if (isnan(northing) || !(ellipsoidal || is_web_mercator(tiff)))
+        return;
+    struct mm_angle latitude = mercator_latitude(northing / MM_WGS84_RADIUS);
+    for (int i = 0; ellipsoidal && i < ROUNDS; i++) {
+        double shift = MM_WGS84_ECCENTRICITY_SQUARED * latitude.sin; /* starts e atanh(e sin) */
+        latitude =
+            mercator_latitude(northing / MM_WGS84_RADIUS + shift * (1 + shift * latitude.sin / 3));
+    }
+    double metres[2], on_map = MM_WGS84_RADIUS * (MM_PI / 180);
+    mm_metres_per_degree(latitude, metres);
+    scale[0] = metres[0] / on_map;
+    scale[1] = ellipsoidal ? scale[0] : metres[1] * latitude.cos / on_map;
+}
+
 static bool place(const struct mm_tiff *tiff, const struct mapping *mapping, struct mm_geotiff *geo,
                   struct mm_height_facts *facts, struct mm_error *err)
 {
@@ -154,8 +201,13 @@ static bool place(const struct mm_tiff *tiff, const struct mapping *mapping, str
     bool geographic = is_geographic(tiff, mapping, steps);
     if (!find_map_unit(tiff, geographic, &unit, err))
         return false;
+    double inset = key_value(tiff, RASTER_TYPE) == PIXEL_IS_POINT ? 0 : 0.5, ground[] = {1, 1};
+    double middle = mapping->corner[1] + (inset + (facts->columns - 1) / 2.0) * across[1] +
+                    (inset + (facts->rows - 1) / 2.0) * down[1];
+    if (!geographic)
+        find_ground_scale(tiff, middle * unit, ground);
     for (int axis = 0; axis < 2; axis++) {
-        facts->spacing[axis] = steps[axis] * unit;
+        facts->spacing[axis] = steps[axis] * unit * ground[axis];
         if (!(facts->spacing[axis] >= 1e-12 && facts->spacing[axis] <= 1e12))
             return mm_fail(err, MM_ERR_BAD_FILE, NULL,
                            "the GeoTIFF's pixel size is %g, not from 1e-12 to 1e12",
@@ -170,7 +222,6 @@ static bool place(const struct mm_tiff *tiff, const struct mapping *mapping, str
     geo->east_first = !turned && across[0] < 0;
     geo->south_up = (across[0] * down[1] - across[1] * down[0] > 0) != geo->east_first;
     if (geographic) {
-        double inset = key_value(tiff, RASTER_TYPE) == PIXEL_IS_POINT ? 0 : 0.5;
         double column = inset + (geo->east_first ? facts->columns - 1 : 0);
         double row = inset + (geo->south_up ? facts->rows - 1 : 0);
         mm_heights_set_degrees(facts, (mapping->corner[0] + column * across[0]) * unit,

@@ -48,7 +48,7 @@ static bool open_raw(struct mm_height_reader *reader, struct mm_error *err)
         return mm_input_seek(input, 0, err);
     bool whole = !input->inflater || input->ended;
     return mm_fail(err, MM_ERR_INVALID_VALUE, "/raw_size",
-                   "%d by %d samples of 16 bits take %" PRIu64
+                   "raw_size is %d by %d samples of 16 bits, which take %" PRIu64
                    " bytes, but the file holds %s%" PRIu64 "%s",
                    columns, rows, needed, whole ? "" : "at least ", size,
                    whole ? suggest_square(size).text : "");

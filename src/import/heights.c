@@ -42,6 +42,15 @@ void mm_heights_set_degrees(struct mm_height_facts *facts, double longitude, dou
     }
 }
 
+/* From the ellipsoid's two radii of curvature. */
+void mm_metres_per_degree(struct mm_angle latitude, double metres[2])
+{
+    double squeeze = 1 - MM_WGS84_ECCENTRICITY_SQUARED * latitude.sin * latitude.sin;
+    double across = MM_WGS84_RADIUS / sqrt(squeeze) * (MM_PI / 180);
+    metres[0] = across * latitude.cos;
+    metres[1] = across * (1 - MM_WGS84_ECCENTRICITY_SQUARED) / squeeze;
+}
+
 static const struct mm_height_format *format_of(const struct mm_input *input)
 {
     static const struct mm_height_format *const formats[] = {&mm_png_heights, &mm_tiff_heights,

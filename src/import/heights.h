@@ -3,7 +3,11 @@
 #ifndef MM_IMPORT_HEIGHTS_H
 #define MM_IMPORT_HEIGHTS_H
 
+#include "base/trig.h"
 #include "base/work.h"
+
+#define MM_WGS84_RADIUS 6378137.0
+#define MM_WGS84_ECCENTRICITY_SQUARED (1 / 298.257223563 * (2 - 1 / 298.257223563))
 
 enum { MM_MOST_SAMPLES = 1 << 30 };
 
@@ -40,13 +44,16 @@ struct mm_height_facts {
     uint32_t columns, rows;
     /* If false, samples run from 0 for black to 1 for white, and the user says what that means. */
     bool in_metres;
-    /* Between samples, in x and z, as the file gives it; zeros if it does not. */
+    /* Between samples, in x and z, on the ground; zeros if the file does not say. */
     double spacing[2];
     bool spacing_in_degrees;
     /* Of the first sample (top left), if the file is in degrees and says so. An .hgt does not: NaN.
      */
     double longitude, latitude;
 };
+
+/* On the ground, along the parallel and along the meridian. */
+void mm_metres_per_degree(struct mm_angle latitude, double metres[2]);
 
 struct mm_height_reader;
 

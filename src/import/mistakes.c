@@ -13,7 +13,7 @@
 #define CONVERT "convert it to GeoTIFF, as with gdal_translate FILE out.tif"
 #define EXPORT "export the heights as a 16-bit PNG or a TIFF"
 
-enum { HEAD = 4096 };
+enum { HEAD = 4096, LONGEST_NAME = 512 };
 
 /* Each mark is long enough that bare samples do not start with it by chance. */
 static const struct {
@@ -45,6 +45,9 @@ static const struct {
     KIND(0, "CDF\2", "a netCDF file", CONVERT),
     KIND(0, "EHFA_HEADER", "an ERDAS Imagine file", CONVERT),
     KIND(0, "UHL1", "a DTED file", CONVERT),
+    KIND(0, "DSAA", "a Surfer grid", CONVERT),
+    KIND(0, "DSBB", "a Surfer grid", CONVERT),
+    KIND(0, "DSRB", "a Surfer grid", CONVERT),
     KIND(0, "TERRAGEN", "a Terragen file", CONVERT),
     KIND(0, "SQLite format", "a GeoPackage or other SQLite database", CONVERT),
     KIND(0, "LASF", "a LAS point cloud", "make a GeoTIFF grid of it first"),
@@ -129,10 +132,15 @@ static bool check_bytes_seen(const bool seen[256], const char *head, size_t size
         return true;
     if (is_url_encoded(head, size))
         return mm_fail(err, MM_ERR_BAD_FILE, NULL, "this is URL-encoded text; " SEND_BYTES);
+    /* One short line may be a file's name, sent for want of an @. More is a grid of another kind.
+     */
+    size_t line = strcspn(head, "\r\n");
+    bool is_name = size < LONGEST_NAME && line + strspn(head + line, "\r\n") == size;
     return mm_fail(err, MM_ERR_BAD_FILE, NULL,
                    "this is text that starts \"%.*s\", but an ESRI ASCII grid starts with ncols "
-                   "and nrows; the kinds read are " KINDS "; " SEND_BYTES,
-                   (int)MM_MIN(strcspn(head, "\r\n"), 32), head);
+                   "and nrows; the kinds read are " KINDS "; %s",
+                   (int)MM_MIN(line, 32), head,
+                   is_name ? SEND_BYTES : "if it is another grid, such as XYZ, " CONVERT);
 }
 
 bool mm_measure_unknown(struct mm_input *input, uint64_t most, uint64_t *size, struct mm_error *err)

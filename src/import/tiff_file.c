@@ -9,6 +9,7 @@ enum {
     MOST_HEADER_BYTES = 16 << 20, /* the offsets and sizes of a million strips */
     HEADER_GROWTH = 4,            /* libtiff widens and copies what it reads */
     CODEC_BYTES = 1 << 20,
+    MOST_OVERVIEWS = 64, /* with their masks; each halves the picture */
 };
 
 static bool fail(struct mm_tiff *tiff, struct mm_error *err)
@@ -127,6 +128,18 @@ static TIFF *open_handle(struct mm_tiff *tiff, uint64_t most_at_once)
 
 #endif
 
+/* A picture's mask and overviews follow it in any order, up to the next picture. */
+static bool step_to_mask(TIFF *handle)
+{
+    for (int i = 0; i <= MOST_OVERVIEWS && TIFFReadDirectory(handle); i++) {
+        uint32_t type = 0;
+        TIFFGetField(handle, TIFFTAG_SUBFILETYPE, &type);
+        if (!(type & FILETYPE_REDUCEDIMAGE))
+            return type & FILETYPE_MASK;
+    }
+    return false;
+}
+
 bool mm_tiff_open(struct mm_tiff *tiff, uint64_t buffer_size, struct mm_error *err)
 {
     uint64_t size = mm_size_add(buffer_size, HEADER_GROWTH * tiff->header_bytes + CODEC_BYTES);
@@ -134,8 +147,14 @@ bool mm_tiff_open(struct mm_tiff *tiff, uint64_t buffer_size, struct mm_error *e
     tiff->reservation = mm_alloc(&tiff->input->work->memory, size, 1, err);
     if (!tiff->reservation)
         return false;
-    tiff->handle = open_handle(tiff, size + MOST_HEADER_BYTES);
-    return (tiff->handle && tiff->failure.code == MM_OK) || fail(tiff, err);
+    TIFF *handle = open_handle(tiff, size + MOST_HEADER_BYTES);
+    bool absent = handle && tiff->of_mask && !step_to_mask(handle);
+    tiff->handle = handle;
+    if (!handle || tiff->failure.code != MM_OK)
+        return fail(tiff, err);
+    if (absent)
+        mm_tiff_close(tiff);
+    return true;
 }
 
 void mm_tiff_close(struct mm_tiff *tiff)
@@ -143,7 +162,7 @@ void mm_tiff_close(struct mm_tiff *tiff)
     if (tiff->handle)
         TIFFClose(tiff->handle);
     mm_free(&tiff->input->work->memory, tiff->reservation);
-    *tiff = (struct mm_tiff){.input = tiff->input};
+    *tiff = (struct mm_tiff){.input = tiff->input, .of_mask = tiff->of_mask};
 }
 
 bool mm_tiff_read_block(struct mm_tiff *tiff, uint32_t index, void *out, size_t size,

@@ -9,6 +9,7 @@
 struct mm_tiff {
     TIFF *handle;
     struct mm_input *input;
+    bool of_mask; /* opens the first picture's mask; without one, `handle` stays NULL */
     uint64_t offset;
     uint64_t header_bytes; /* read while opening */
     void *reservation;     /* stands in the budget for what libtiff takes from malloc() */

@@ -29,6 +29,11 @@ struct raster {
     double *values; /* a row of each channel */
 };
 
+struct rasters {
+    struct raster image;
+    struct raster mask; /* zero where there is no data; open only if the file has one */
+};
+
 static bool is_supported(uint16_t format, uint16_t bits)
 {
     bool whole = bits == 8 || bits == 16 || bits == 32 || bits == 64;
@@ -56,7 +61,7 @@ static bool read_sample_layout(struct raster *raster, struct mm_error *err)
                        "the TIFF's compression (number %u) cannot be read; save it with Deflate "
                        "or LZW",
                        compression);
-    if (raster->photometric > PHOTOMETRIC_PALETTE)
+    if (raster->photometric > PHOTOMETRIC_PALETTE && !raster->tiff.of_mask)
         return mm_fail(err, MM_ERR_BAD_FILE, NULL,
                        "the TIFF's colours are CMYK, YCbCr or the like; save it as gray or RGB");
     return is_supported(raster->format, raster->bits) ||
@@ -66,9 +71,9 @@ static bool read_sample_layout(struct raster *raster, struct mm_error *err)
                    raster->bits, raster->format);
 }
 
-static bool choose_channels(struct mm_height_reader *reader, struct mm_error *err)
+static bool choose_channels(struct mm_height_reader *reader, struct raster *raster,
+                            struct mm_error *err)
 {
-    struct raster *raster = reader->state;
     bool indexed = raster->photometric == PHOTOMETRIC_PALETTE;
     bool rgb = raster->photometric == PHOTOMETRIC_RGB && raster->samples_a_pixel >= 3;
     bool asked = reader->hints.encoding != MM_ENCODING_AUTO;
@@ -101,9 +106,9 @@ static bool find_palette(struct raster *raster, struct mm_error *err)
            mm_fail(err, MM_ERR_BAD_FILE, NULL, "the TIFF lacks its palette");
 }
 
-static bool read_block_layout(struct mm_height_reader *reader, struct mm_error *err)
+static bool read_block_layout(const struct mm_height_reader *reader, struct raster *raster,
+                              struct mm_error *err)
 {
-    struct raster *raster = reader->state;
     TIFF *handle = raster->tiff.handle;
     uint32_t columns = reader->facts.columns, rows = reader->facts.rows;
     if (TIFFIsTiled(handle)) {
@@ -130,12 +135,34 @@ static bool read_block_layout(struct mm_height_reader *reader, struct mm_error *
     uint64_t across_size = mm_size_mul(size, raster->blocks_across);
     raster->band_blocks_down =
         (uint32_t)MM_MIN(mm_div_up(BAND_BYTES, across_size), raster->blocks_down);
-
-    /* Twice over: overviews add a third, and a codec may make noise larger. */
-    uint64_t all = mm_size_mul(across_size, raster->blocks_down);
-    all = mm_size_mul(all, raster->planar ? 2U * raster->samples_a_pixel : 2U);
-    reader->input->promised = MM_MIN(reader->input->promised, mm_size_add(all, SPARE_BYTES));
     return true;
+}
+
+/* Twice over: overviews add a third, and a codec may make noise larger. */
+static uint64_t most_bytes(const struct raster *raster)
+{
+    uint64_t blocks = (uint64_t)raster->blocks_across * raster->blocks_down;
+    return mm_size_mul(mm_size_mul(raster->block_size, blocks),
+                       raster->planar ? 2U * raster->samples_a_pixel : 2U);
+}
+
+static bool open_mask(const struct mm_height_reader *reader, struct raster *mask,
+                      struct mm_error *err)
+{
+    if (!mm_tiff_open(&mask->tiff, 0, err))
+        return false;
+    if (!mask->tiff.handle)
+        return true;
+    uint32_t columns = 0, rows = 0;
+    TIFFGetField(mask->tiff.handle, TIFFTAG_IMAGEWIDTH, &columns);
+    TIFFGetField(mask->tiff.handle, TIFFTAG_IMAGELENGTH, &rows);
+    if (columns != reader->facts.columns || rows != reader->facts.rows)
+        return mm_fail(err, MM_ERR_BAD_FILE, NULL,
+                       "the TIFF's mask has %u by %u pixels, and its picture %u by %u; save it "
+                       "with a NoData value instead",
+                       columns, rows, reader->facts.columns, reader->facts.rows);
+    mask->channels = 1;
+    return read_sample_layout(mask, err) && read_block_layout(reader, mask, err);
 }
 
 /* Checks that every block lies in the file, and opens it again with room to decode the largest. */
@@ -156,23 +183,31 @@ static bool make_room(struct raster *raster, struct mm_error *err)
     return mm_tiff_open(&raster->tiff, mm_size_add(largest, raster->block_size), err);
 }
 
-static void close_tiff(void *block)
+static void close_raster(struct raster *raster)
 {
-    struct raster *raster = block;
     struct mm_memory *memory = &raster->tiff.input->work->memory;
     mm_tiff_close(&raster->tiff);
     mm_free(memory, raster->blocks);
     mm_free(memory, raster->values);
 }
 
+static void close_tiff(void *block)
+{
+    struct rasters *rasters = block;
+    close_raster(&rasters->image);
+    close_raster(&rasters->mask);
+}
+
 static bool open_tiff(struct mm_height_reader *reader, struct mm_error *err)
 {
-    struct raster *raster = mm_memory_defer(reader->memory, close_tiff, sizeof *raster, err);
-    if (!raster)
+    struct rasters *rasters = mm_memory_defer(reader->memory, close_tiff, sizeof *rasters, err);
+    if (!rasters)
         return false;
-    reader->state = raster;
+    struct raster *raster = &rasters->image, *mask = &rasters->mask;
+    reader->state = rasters;
     reader->facts.kind = MM_HEIGHTS_GEOTIFF;
-    raster->tiff.input = reader->input;
+    raster->tiff.input = mask->tiff.input = reader->input;
+    mask->tiff.of_mask = true;
     /* The tags may come last, so until they are read any size is possible. */
     reader->input->promised = sizeof(double) * MM_MOST_SAMPLES + SPARE_BYTES;
     reader->input->will_seek = true;
@@ -181,10 +216,15 @@ static bool open_tiff(struct mm_height_reader *reader, struct mm_error *err)
     uint32_t columns = 0, rows = 0;
     TIFFGetField(raster->tiff.handle, TIFFTAG_IMAGEWIDTH, &columns);
     TIFFGetField(raster->tiff.handle, TIFFTAG_IMAGELENGTH, &rows);
-    return mm_heights_set_size(reader, columns, rows, err) && read_sample_layout(raster, err) &&
-           mm_geotiff_read(&raster->tiff, &raster->geo, &reader->facts, err) &&
-           choose_channels(reader, err) && read_block_layout(reader, err) &&
-           make_room(raster, err) && find_palette(raster, err);
+    if (!mm_heights_set_size(reader, columns, rows, err) || !read_sample_layout(raster, err) ||
+        !mm_geotiff_read(&raster->tiff, &raster->geo, &reader->facts, err) ||
+        !choose_channels(reader, raster, err) || !read_block_layout(reader, raster, err) ||
+        (!TIFFLastDirectory(raster->tiff.handle) && !open_mask(reader, mask, err)))
+        return false;
+    uint64_t most = mm_size_add(mm_size_add(most_bytes(raster), most_bytes(mask)), SPARE_BYTES);
+    reader->input->promised = MM_MIN(reader->input->promised, most);
+    return make_room(raster, err) && find_palette(raster, err) &&
+           (!mask->tiff.handle || make_room(mask, err));
 }
 
 static uint32_t block_index(const struct raster *raster, uint32_t plane, uint32_t down,
@@ -224,9 +264,9 @@ static bool read_band(struct raster *raster, uint32_t band, struct mm_error *err
     return true;
 }
 
-static bool have_band(struct mm_height_reader *reader, uint32_t band, struct mm_error *err)
+static bool have_band(struct mm_height_reader *reader, struct raster *raster, uint32_t band,
+                      struct mm_error *err)
 {
-    struct raster *raster = reader->state;
     if (raster->blocks)
         return band == raster->band || read_band(raster, band, err);
     uint64_t count = (uint64_t)raster->planes * raster->band_blocks_down * raster->blocks_across;
@@ -323,10 +363,9 @@ static bool is_nodata(const struct raster *raster, double value)
 }
 
 /* The pixel's channels lie `stride` apart. */
-static bool pixel_height(const struct mm_height_reader *reader, const double *pixel, size_t stride,
-                         float *height, struct mm_error *err)
+static bool pixel_height(const struct mm_height_reader *reader, const struct raster *raster,
+                         const double *pixel, size_t stride, float *height, struct mm_error *err)
 {
-    const struct raster *raster = reader->state;
     uint32_t colors = raster->channels - raster->has_alpha, missing = 0;
     bool unknown = false;
     for (uint32_t i = 0; i < colors; i++) {
@@ -349,19 +388,33 @@ static bool pixel_height(const struct mm_height_reader *reader, const double *pi
     return true;
 }
 
-static bool read_row(struct mm_height_reader *reader, float *row, struct mm_error *err)
+static bool read_values(struct mm_height_reader *reader, struct raster *raster, uint32_t y,
+                        struct mm_error *err)
 {
-    struct raster *raster = reader->state;
     uint32_t columns = reader->facts.columns;
-    uint32_t y = raster->geo.south_up ? reader->facts.rows - 1 - reader->row : reader->row;
-    if (!have_band(reader, y / raster->block_rows / raster->band_blocks_down, err))
+    if (!have_band(reader, raster, y / raster->block_rows / raster->band_blocks_down, err))
         return false;
     for (uint32_t channel = 0; channel < raster->channels; channel++)
         read_channel(raster, channel, y, columns, raster->values + (size_t)channel * columns);
-    for (uint32_t x = 0; x < columns; x++)
-        if (!pixel_height(reader, raster->values + x, columns,
-                          &row[raster->geo.east_first ? columns - 1 - x : x], err))
+    return true;
+}
+
+static bool read_row(struct mm_height_reader *reader, float *row, struct mm_error *err)
+{
+    struct rasters *rasters = reader->state;
+    struct raster *raster = &rasters->image, *mask = &rasters->mask;
+    uint32_t columns = reader->facts.columns;
+    uint32_t y = raster->geo.south_up ? reader->facts.rows - 1 - reader->row : reader->row;
+    bool masked = mask->tiff.handle != NULL;
+    if (!read_values(reader, raster, y, err) || (masked && !read_values(reader, mask, y, err)))
+        return false;
+    for (uint32_t x = 0; x < columns; x++) {
+        float *height = &row[raster->geo.east_first ? columns - 1 - x : x];
+        if (masked && mask->values[x] == 0)
+            *height = NAN;
+        else if (!pixel_height(reader, raster, raster->values + x, columns, height, err))
             return false;
+    }
     return true;
 }
 

@@ -1,6 +1,7 @@
 #include "pipeline/tree.h"
 
 #include "base/number.h"
+#include "base/size.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -57,11 +58,30 @@ static bool place(struct mm_work *work, void *state, size_t index, struct mm_err
         tree->placement = mm_globe_at(&tree->land, tiling->longitude, tiling->latitude);
         return check_fits_globe(tree, err);
     }
-    if (isnan(tree->land.longitude) || isnan(tree->land.latitude))
+    if (isnan(tree->land.longitude) && !isnan(tree->land.latitude))
+        return mm_fail(err, MM_ERR_MISSING_KEY, "/longitude",
+                       "place=source needs longitude, which the file does not say: give that of "
+                       "its south-west corner (-72 for N44W072.hgt)");
+    if (isnan(tree->land.latitude))
         return mm_fail(err, MM_ERR_IMPOSSIBLE, "/place",
                        "place=source needs a file that gives its longitude and latitude; give "
                        "place=LONGITUDE,LATITUDE instead");
     tree->placement = mm_globe_of_source(&tree->land);
+    return true;
+}
+
+/* The globe sets the width of a land that lies at its own degrees. */
+static bool check_unscaled(const struct mm_request *request, struct mm_error *err)
+{
+    static const char *const pointers[] = {"/fit", "/cell_size"};
+    for (const struct mm_param *param = request->generator->params; param->name; param++)
+        for (size_t i = 0; i < MM_COUNT_OF(pointers); i++)
+            if (strcmp(param->name, pointers[i] + 1) == 0 &&
+                !isnan(*(const double *)((const char *)request->options + param->offset)))
+                return mm_fail(err, MM_ERR_INVALID_VALUE, pointers[i],
+                               "%s does not apply with place=source, where the land has its true "
+                               "size; leave it out, or give place=LONGITUDE,LATITUDE",
+                               param->name);
     return true;
 }
 
@@ -70,6 +90,8 @@ static bool survey(struct mm_work *work, void *state, size_t index, struct mm_er
     struct mm_tree *tree = state;
     const struct mm_request *request = tree->request;
     (void)index;
+    if (request->tiling.place == MM_PLACE_SOURCE && !check_unscaled(request, err))
+        return false;
     return request->generator->survey(request->options, request->tiling.extent, &tree->land, work,
                                       err);
 }

@@ -187,6 +187,18 @@ ${each((row) => each((column) => height(column, row)).join(" ")).join("\n")}\n`;
   assertProblem(await server.get(tilesetOf("place=source")), 422, "impossible");
 });
 
+serverTest("place=source names what stands in its way", [], () => {
+  const source = `source=${fileOf(Buffer.alloc(2 * 121 * 121))}`;
+  for (const [keys, detail] of [
+    [["latitude=44"], /place=source needs longitude/],
+    [["latitude=44", "longitude=7", "fit=100"], /fit does not apply/],
+    [["cell_size=30"], /cell_size does not apply/],
+  ]) {
+    const call = ["bake", "heightmap", source, "place=source", ...keys, "-o", newFolder()];
+    assert.match(runProgram(call).stderr, detail);
+  }
+});
+
 serverTest("3d-tiles-renderer refines to the leaves", [], async (server) => {
   const uris = await refine(server.url + tilesetOf(`${WORLD}&place=8,46`));
   assert.equal(new Set(uris).size, LEAVES);

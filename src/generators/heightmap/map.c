@@ -3,16 +3,13 @@
 #include "base/trig.h"
 #include "generators/heightmap/obtain.h"
 
-#define WGS84_RADIUS 6378137.0
-#define WGS84_FLATTENING (1 / 298.257223563)
-
 #define USUAL_WHITE 100.0 /* metres */
 #define LEAST_LENGTH 1e-6
 #define GREATEST_LENGTH 1e9
 
 static bool refuse(const char *pointer, const char *why, struct mm_error *err)
 {
-    return mm_fail(err, MM_ERR_INVALID_VALUE, pointer, "%s; leave this parameter out", why);
+    return mm_fail(err, MM_ERR_INVALID_VALUE, pointer, "%s; leave %s out", why, pointer + 1);
 }
 
 /* Refuses the options that could have no effect on this file. */
@@ -40,17 +37,6 @@ static void locate(struct mm_map *map, const struct mm_height_facts *facts)
     map->latitude = told ? map->options->latitude + half_height : facts->latitude - half_height;
 }
 
-/* Along the parallel and along the meridian, from the ellipsoid's two radii of curvature. */
-static void metres_per_degree(double latitude, double metres[2])
-{
-    struct mm_angle angle = mm_angle_degrees(latitude);
-    double eccentricity_squared = WGS84_FLATTENING * (2 - WGS84_FLATTENING);
-    double squeeze = 1 - eccentricity_squared * angle.sin * angle.sin;
-    double across = WGS84_RADIUS / sqrt(squeeze) * (MM_PI / 180);
-    metres[0] = across * angle.cos;
-    metres[1] = across * (1 - eccentricity_squared) / squeeze;
-}
-
 static bool find_cell_size(struct mm_map *map, const struct mm_height_facts *facts,
                            struct mm_error *err)
 {
@@ -67,7 +53,7 @@ static bool find_cell_size(struct mm_map *map, const struct mm_height_facts *fac
                            "the width of the file's cells depends on where it lies, which it does "
                            "not say: give the latitude of its south-west corner (44 for "
                            "N44W072.hgt), or cell_size");
-        metres_per_degree(map->latitude, unit);
+        mm_metres_per_degree(mm_angle_degrees(map->latitude), unit);
     }
     for (int axis = 0; axis < 2; axis++) {
         size[axis] = facts->spacing[axis] != 0 ? facts->spacing[axis] * unit[axis] : 1;

@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 /* In the derived file's name: raise it whenever the same asset would give other contents. */
-enum { FORMAT_VERSION = 1 };
+enum { FORMAT_VERSION = 2 };
 
 /* No land is this high: such a value is a NoData mark that the file does not declare. */
 #define HIGHEST 1e9F

@@ -172,8 +172,8 @@ static bool chart(struct mm_work *work, void *state, size_t index, struct mm_err
     *land = (struct mm_land){
         .depth = map->pyramid->root, .state = survey, .describe = describe, .prepare = prepare};
     bool located = !isnan(map->longitude) && !isnan(map->latitude);
-    land->longitude = located ? map->longitude : NAN;
-    land->latitude = located ? map->latitude : NAN;
+    land->longitude = map->longitude;
+    land->latitude = map->latitude;
     for (int axis = 0; axis < 2; axis++) {
         land->centre[axis] = map->size[axis] / 2;
         land->metres_per_degree[axis] =
@@ -186,8 +186,8 @@ static bool chart(struct mm_work *work, void *state, size_t index, struct mm_err
 
 static bool refuse(const char *pointer, const char *why, struct mm_error *err)
 {
-    return mm_fail(err, MM_ERR_INVALID_VALUE, pointer, "does not apply to a height map's tiles: %s",
-                   why);
+    return mm_fail(err, MM_ERR_INVALID_VALUE, pointer,
+                   "%s does not apply to a height map's tiles: %s", pointer + 1, why);
 }
 
 static bool check_options(const struct mm_map_options *options, double extent, struct mm_error *err)

@@ -280,6 +280,10 @@ bool mm_relief_check(const struct mm_relief *relief, struct mm_source *source, s
     if (relief->skirt > 0 && !isnan(relief->base))
         return mm_fail(err, MM_ERR_INVALID_VALUE, "/skirt",
                        "a skirt would lie on the walls that base adds; leave out one of the two");
+    if (!isnan(relief->water_level) && !isnan(relief->base))
+        return mm_fail(err, MM_ERR_INVALID_VALUE, "/water_level",
+                       "water_level adds an open sheet, which would spoil the solid that base "
+                       "makes; leave out one of the two");
     uint64_t columns = cells_along(relief, 0), rows = cells_along(relief, 1);
     /* Holes and simplification may leave any number. */
     if (!relief->adaptive && !relief->has_holes &&

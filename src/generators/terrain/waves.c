@@ -1,5 +1,6 @@
 /* The vertices and triangles of a `plane` that faces up, moved by waves that run with the wind:
  * (C + 1)(R + 1) vertices and 2CR triangles. */
+#include "base/number.h"
 #include "base/size.h"
 #include "base/trig.h"
 #include "generators/generator.h"
@@ -162,6 +163,30 @@ static void fill_triangles(const void *state, uint32_t first, uint32_t count, ui
     MM_KERNEL_CHOOSE(mm_lattice_triangles)(&lattice, first, count, out);
 }
 
+/* To three digits, and never over the limit. */
+static double greatest_amplitude(double wavelength)
+{
+    double scale = 1;
+    while (wavelength / LEAST_FLATNESS * scale < 100)
+        scale *= 10;
+    double digits = floor(wavelength / LEAST_FLATNESS * scale);
+    return (digits - (digits / scale * LEAST_FLATNESS > wavelength)) / scale;
+}
+
+static bool fail_as_too_short(const struct options *options, double shortest, struct mm_error *err)
+{
+    static const struct mm_param cells = {MM_CELLS};
+    double side = MM_MAX(options->size[0], options->size[1]);
+    double needed = ceil(2 * FEWEST_CELLS * side / options->wavelength);
+    needed += options->wavelength < 2 * FEWEST_CELLS * (side / needed);
+    bool possible = needed <= cells.max;
+    return mm_fail(err, MM_ERR_INVALID_VALUE, "/wavelength",
+                   "wavelength must span at least six cells for the waves to show; raise it to %s, "
+                   "or %s%s",
+                   mm_number_text(shortest).text, possible ? "resolution to " : "lower size",
+                   possible ? mm_number_text(needed).text : "");
+}
+
 static bool settle(void *untyped, struct mm_error *err)
 {
     struct options *options = untyped;
@@ -176,11 +201,11 @@ static bool settle(void *untyped, struct mm_error *err)
     if (options->amplitude * LEAST_FLATNESS > options->wavelength)
         return mm_fail(err, MM_ERR_INVALID_VALUE, "/amplitude",
                        "amplitude must be at most a sixth of wavelength, or the waves would break; "
-                       "lower it, or raise wavelength");
+                       "lower it to %s, or raise wavelength to %s",
+                       mm_number_text(greatest_amplitude(options->wavelength)).text,
+                       mm_number_text(options->amplitude * LEAST_FLATNESS).text);
     if (options->wavelength < shortest)
-        return mm_fail(err, MM_ERR_INVALID_VALUE, "/wavelength",
-                       "wavelength must span at least six cells for the waves to show; raise it or "
-                       "resolution, or lower size");
+        return fail_as_too_short(options, shortest, err);
     double finest = MM_MIN(options->size[0] / options->resolution[0],
                            options->size[1] / options->resolution[1]);
     return mm_patch_check_cells(options->size, options->resolution, 2, err) &&

@@ -15,7 +15,7 @@ static bool make_room_for_two(struct mm_tin_mesh *mesh)
 {
     if (mesh->face_count + 2 > MAX_FACES)
         return mm_fail(mesh->err, MM_ERR_OUTPUT_TOO_LARGE, "/max_error",
-                       "needs more than %d triangles: allow a greater error", MAX_FACES);
+                       "this max_error needs more than %d triangles; raise it", MAX_FACES);
     if (mesh->face_count + 2 <= mesh->face_capacity)
         return true;
     struct mm_tin_face *faces = mm_grow(&mesh->work->memory, mesh->faces, &mesh->face_capacity,

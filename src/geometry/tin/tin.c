@@ -13,9 +13,11 @@ static bool check_least(const struct mm_tin_mesh *mesh)
     uint64_t limit = mesh->goal.max_triangles;
     if (!limit || mesh->face_count <= limit)
         return true;
-    return mm_fail(mesh->err, MM_ERR_IMPOSSIBLE, "/max_triangles",
-                   "must be at least %zu to outline the grid and any holes in it, got %" PRIu64,
-                   mesh->face_count, limit);
+    return mm_fail(
+        mesh->err, MM_ERR_IMPOSSIBLE, "/max_triangles",
+        "max_triangles must be at least %zu to outline the grid and any holes in it, got %" PRIu64
+        "; raise it, or close holes with nodata=fill",
+        mesh->face_count, limit);
 }
 
 static bool make_tin(struct mm_work *work, void *state, size_t index, struct mm_error *err)

@@ -145,6 +145,22 @@ static void write_block(TIFF *tiff, const struct tiff_recipe *recipe, unsigned l
         TIFFWriteEncodedStrip(tiff, TIFFComputeStrip(tiff, top, plane), block, at - block);
 }
 
+static void append_bitmap(TIFF *tiff, uint32_t type, unsigned columns, unsigned rows)
+{
+    TIFFWriteDirectory(tiff);
+    TIFFSetField(tiff, TIFFTAG_SUBFILETYPE, type);
+    TIFFSetField(tiff, TIFFTAG_IMAGEWIDTH, columns);
+    TIFFSetField(tiff, TIFFTAG_IMAGELENGTH, rows);
+    TIFFSetField(tiff, TIFFTAG_BITSPERSAMPLE, 1);
+    TIFFSetField(tiff, TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_MASK);
+    TIFFSetField(tiff, TIFFTAG_ROWSPERSTRIP, STRIP + 1);
+    for (unsigned y = 0; y < rows; y++) {
+        uint32_t bits = UINT32_MAX >> y;
+        uint8_t row[] = {(uint8_t)(bits >> 24), (uint8_t)(bits >> 16), (uint8_t)(bits >> 8)};
+        TIFFWriteScanline(tiff, row, y, 0);
+    }
+}
+
 struct file tiff_file(struct tiff_recipe recipe)
 {
     recipe.bands = recipe.bands ? recipe.bands : 1;
@@ -172,6 +188,10 @@ struct file tiff_file(struct tiff_recipe recipe)
         for (unsigned top = 0; top < ROWS; top += recipe.tiled ? TILE : STRIP)
             for (unsigned left = 0; left < COLUMNS; left += recipe.tiled ? TILE : COLUMNS)
                 write_block(tiff, &recipe, left, top, plane);
+    if (recipe.masked) {
+        append_bitmap(tiff, FILETYPE_MASK | FILETYPE_REDUCEDIMAGE, COLUMNS / 2, ROWS / 2);
+        append_bitmap(tiff, FILETYPE_MASK, COLUMNS, ROWS);
+    }
     TIFFClose(tiff);
     struct file file = {0};
     file.size = (size_t)pread(descriptor, file.bytes, sizeof file.bytes, 0);

@@ -30,6 +30,7 @@ struct tiff_recipe {
     const char *mode; /* "w", with b for big-endian and 8 for BigTIFF */
     uint16_t format, bits, bands, photometric, compression, predictor;
     bool tiled, planar;
+    bool masked; /* an overview follows, and then a mask that hides the samples where x < y */
     const double *scale, *tie, *matrix;
     uint16_t keys[4][2];
     const char *names, *nodata, *metadata;

@@ -210,3 +210,12 @@ TEST_EACH(other_uploads_are_named, MM_COUNT_OF(mistakes))
     struct file file = text_file(mistakes[_i][0]);
     assert_refused(inspect(&file).err, MM_ERR_BAD_FILE, "", mistakes[_i][1]);
 }
+
+TEST_EACH(other_grids_are_to_be_converted_and_not_sent_again, 3)
+{
+    struct file file =
+        text_file((const char *[]){"0 0 5\n1 0 6\n", "X,Y,Z\r\n0,0,5\r\n", "DSAA\n2 2\n"}[_i]);
+    struct mm_error err = inspect(&file).err;
+    assert_refused(err, MM_ERR_BAD_FILE, "", "gdal_translate");
+    ck_assert_ptr_null(strstr(err.detail, "curl"));
+}

@@ -125,3 +125,38 @@ TEST_EACH(colours_need_an_encoding, 2)
     assert_refused(READ(file, AUTO).err, MM_ERR_MISSING_KEY, "/encoding", "terrain_rgb");
     ck_assert(READ(file, .encoding = MM_ENCODING_TERRAIN_RGB).samples[0] == -9200.2F);
 }
+
+TEST_EACH(what_a_mask_hides_is_nodata, 4)
+{
+    static const double south_up[16] = {1, 0, 0, 1000, 0, 1, 0, 1000, [15] = 1};
+    struct file file = tiff_file((struct tiff_recipe){SHORTS, .tiled = _i % 2, .masked = true,
+                                                      .matrix = _i / 2 ? south_up : NULL});
+    struct file packed = {0};
+    append_gzipped(&packed, file.bytes, file.size);
+    struct reading got = READ(file, AUTO);
+    ASSERT_READ(got);
+    ck_assert_uint_eq(READ(packed, AUTO).checksum, got.checksum);
+    for (unsigned i = 0; i < COLUMNS * ROWS; i++) {
+        unsigned x = i % COLUMNS, y = _i / 2 ? ROWS - 1 - i / COLUMNS : i / COLUMNS;
+        REQUIRE(x < y ? isnan(got.samples[i]) : got.samples[i] + 50 == (float)pattern(x, y, 0),
+                "%u", i);
+    }
+}
+
+/* At 60 degrees, where a degree is 55800.0 m of the parallel and 111412.3 m of the meridian. */
+TEST_EACH(mercator_is_scaled_to_the_ground, 4)
+{
+    bool world = _i == 3;
+    double northing = (world ? 8362698.549 : 8399737.890) * (_i == 1 ? -1 : 1);
+    struct mm_height_facts facts =
+        READ_TIFF(SHORTS, .scale = (double[]){1000, 1000, 0},
+                  .tie = (double[]){0, 0, 0, 0, northing + 500 * ROWS, 0},
+                  .keys = {{1024, 1},
+                           {3072, world     ? 3395
+                                  : _i == 2 ? 32767
+                                            : 3857}},
+                  .names = _i == 2 ? "WGS_1984_Web_Mercator_Auxiliary_Sphere|" : NULL)
+            .facts;
+    ck_assert_double_eq_tol(facts.spacing[0], 55800.0 / 111.31949, 1e-3);
+    ck_assert_double_eq_tol(facts.spacing[1], (world ? 55800.0 : 111412.3 / 2) / 111.31949, 1e-3);
+}

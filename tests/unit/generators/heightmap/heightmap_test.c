@@ -145,6 +145,7 @@ TEST(nothing_is_ignored)
     expect_refused(&shelf, "encoding=terrarium", MM_ERR_INVALID_VALUE, "/encoding");
     expect_refused(&shelf, "byte_order=big", MM_ERR_INVALID_VALUE, "/byte_order");
     expect_refused(&shelf, "base=1&skirt=1", MM_ERR_INVALID_VALUE, "/skirt");
+    expect_refused(&shelf, "base=1&water_level=0", MM_ERR_INVALID_VALUE, "/water_level");
     expect_refused(&shelf, "fit=1e9&exaggeration=9", MM_ERR_IMPOSSIBLE, "/exaggeration");
     expect_refused(&shelf, "cell_size=1e-5", MM_ERR_PRECISION, "/cell_size");
     shelf_close(&shelf);

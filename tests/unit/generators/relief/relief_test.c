@@ -116,6 +116,7 @@ static struct mm_relief random_relief(uint64_t *seed, int kind)
 struct census {
     uint32_t cells, outer_edges;
     double area, volume; /* the volume over y = 0 */
+    double doubt;        /* how much of it depends on which way the cells are split */
 };
 
 static struct census count_cells(const struct mm_relief *relief)
@@ -133,6 +134,8 @@ static struct census count_cells(const struct mm_relief *relief)
             census.outer_edges += (uint32_t)(!c + !r + (c + 1 == columns) + (r + 1 == rows));
             census.area += area;
             census.volume += area * sum / 6;
+            census.doubt +=
+                area * fabs(sum - 3 * ((double)*sample(c + 1, r) + *sample(c, r + 1))) / 6;
         }
     }
     return census;
@@ -195,10 +198,12 @@ TEST_EACH(covers_the_cells_without_holes_and_a_skirt_changes_none, 54)
     release(&built);
 }
 
-TEST_EACH(closes_a_solid_around_holes_and_islands, 72)
+TEST_EACH(closes_a_solid_around_holes_and_islands, 74)
 {
-    uint64_t seed = 100 + (uint64_t)_i;
-    struct mm_relief relief = random_relief(&seed, _i);
+    /* The last two are so rough that the cells' diagonals decide the volume. */
+    int kind = _i < 72 ? _i : (int[]){227, 557}[_i - 72];
+    uint64_t seed = 100 + (uint64_t)kind;
+    struct mm_relief relief = random_relief(&seed, kind);
     relief.base = 2;
     struct built built;
     build(&built, &relief);
@@ -211,7 +216,7 @@ TEST_EACH(closes_a_solid_around_holes_and_islands, 72)
         double volume = census.volume - level * census.area;
         /* Feet drawn in at corners that touch take a little away. */
         double slack = volume * (relief.has_holes ? 0.05 : 1e-9) +
-                       relief.max_error * census.area * relief.adaptive;
+                       (relief.max_error * census.area + census.doubt) * relief.adaptive;
         ck_assert_double_eq_tol(arrays_volume(&built.mesh, 0, built.mesh.triangle_count), volume,
                                 slack);
     }
@@ -345,14 +350,14 @@ TEST(colors_by_height_and_slope)
     ck_assert(cliff.x < 0.3 && cliff.x > cliff.y && bank.x > bank.y);
 }
 
-TEST_EACH(makes_nothing_of_holes_alone, 4)
+TEST_EACH(makes_nothing_of_holes_alone, 8)
 {
     make_plane(NAN, 0, 0);
     *sample(1, 1) = _i % 2 ? 1 : NAN;
     struct mm_relief relief = relief_of(4, 4);
     relief.has_holes = true;
-    relief.adaptive = _i / 2;
-    relief.water_level = relief.base = 5;
+    relief.adaptive = _i / 2 % 2;
+    *(_i / 4 ? &relief.water_level : &relief.base) = 5;
     struct built built;
     ck_assert(try_build(&built, &relief, NULL, &(struct mm_error){0}));
     ck_assert_uint_eq(built.source.vertex_count + built.source.triangle_count, 0);

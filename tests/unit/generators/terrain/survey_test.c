@@ -133,6 +133,15 @@ TEST(leaves_are_the_worlds_tiles_around_the_one_named)
     release(&it);
 }
 
+TEST(an_extent_of_one_tile_is_the_one_named)
+{
+    struct surveyed it;
+    struct mm_error err;
+    ck_assert(survey(&it, "size=100&tile=10,-3", 90, &err));
+    ck_assert(it.land.depth == 0 && it.land.centre[0] == 1050 && it.land.centre[1] == -250);
+    release(&it);
+}
+
 TEST(an_extent_of_too_many_tiles_is_refused)
 {
     struct surveyed it;

@@ -84,9 +84,11 @@ TEST_EACH(waves_run_with_the_wind, 2)
 TEST(waves_that_would_break_or_not_show_are_refused)
 {
     expect_refusal("waves.glb?amplitude=4&wavelength=20", MM_ERR_INVALID_VALUE, "/amplitude",
-                   "a sixth");
+                   "lower it to 3.33, or raise wavelength to 24");
     expect_refusal("waves.glb?resolution=8&wavelength=20", MM_ERR_INVALID_VALUE, "/wavelength",
-                   "six cells");
+                   "raise it to 48, or resolution to 20");
+    expect_refusal("waves.glb?size=1000&wavelength=0.1", MM_ERR_INVALID_VALUE, "/wavelength",
+                   "raise it to 23.4375, or lower size");
 }
 
 TEST_EACH(what_is_left_out_suits_what_is_given, 3)

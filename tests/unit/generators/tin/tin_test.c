@@ -307,7 +307,8 @@ TEST_EACH(too_few_triangles_is_an_error_that_gives_the_least, HOLES_COUNT)
     ck_assert(!try_tin(grid, (struct mm_tin_goal){.max_triangles = 1}, &tin));
     mm_work_release(&work);
     ck_assert_str_eq(err.pointer, "/max_triangles");
-    uint64_t least = strtoull(err.detail + strlen("must be at least "), NULL, 10);
+    ck_assert_ptr_nonnull(strstr(err.detail, "nodata=fill"));
+    uint64_t least = strtoull(err.detail + strlen("max_triangles must be at least "), NULL, 10);
     ck_assert_uint_eq(checked_tin((struct mm_tin_goal){.max_triangles = least}).triangle_count,
                       least);
 }
