@@ -47,6 +47,14 @@
  * @property {Uint8Array} bytes the whole `bin` file
  * @property {Headers} [headers] the reply's, if it was fetched
  *
+ * @typedef {object} Asset An uploaded file. Its other members depend on its kind.
+ * @property {string} id what a request names as `source`
+ * @property {string} kind
+ * @property {string[]} [needs] the parameters that a request must add
+ * @property {number} [columns]
+ * @property {number} [rows]
+ * @property {number} [samples] of a raw file, whose columns and rows are not known
+ *
  * @typedef {object} FetchOptions
  * @property {string | URL} [server] by default the one that served this module, else 127.0.0.1:8080
  * @property {string} [token] sent as a bearer token
@@ -125,6 +133,20 @@ export function meshUrl({ generator, format, ...keys }, server) {
   return new URL(query ? `${path}?${query}` : path, rootOf(server)).href;
 }
 
+/**
+ * The URL of a request's 3D Tiles tileset.
+ * @param {MeshRequest} request
+ * @param {string | URL} [server]
+ */
+export function tilesetUrl({ generator, ...keys }, server) {
+  const url = new URL(`v1/tiles/${spell(generator)}/tileset.json`, rootOf(server));
+  url.search = toQuery(keys);
+  return url.href;
+}
+
+/** @type {(token?: string) => Record<string, string>} */
+const headersFor = (token) => (token ? { Authorization: `Bearer ${token}` } : {});
+
 /** @param {Response} response */
 async function errorOf(response) {
   // A proxy's error page is no problem document.
@@ -148,7 +170,7 @@ export async function fetchReply(urlOrRequest, { server, token, signal, cache } 
   const isUrl = typeof urlOrRequest === "string" || urlOrRequest instanceof URL;
   const url = isUrl ? new URL(urlOrRequest, rootOf(server)).href : meshUrl(urlOrRequest, server);
   /** @type {RequestInit} */
-  const init = { signal, cache, headers: token ? { Authorization: `Bearer ${token}` } : {} };
+  const init = { signal, cache, headers: headersFor(token) };
   const response = await (isUrl || url.length <= LONGEST_URL
     ? fetch(url, init)
     : fetch(new URL("v1/mesh", rootOf(server)), {
@@ -158,6 +180,23 @@ export async function fetchReply(urlOrRequest, { server, token, signal, cache } 
       }));
   if (!response.ok) throw await errorOf(response);
   return response;
+}
+
+/**
+ * Stores a file on the server. Throws a MeshmillError for a refusal.
+ * @param {Blob | BufferSource} file
+ * @param {Pick<FetchOptions, "server" | "token" | "signal">} [options]
+ * @returns {Promise<Asset>}
+ */
+export async function uploadAsset(file, { server, token, signal } = {}) {
+  const response = await fetch(new URL("v1/assets", rootOf(server)), {
+    method: "POST",
+    body: file,
+    headers: headersFor(token),
+    signal,
+  });
+  if (!response.ok) throw await errorOf(response);
+  return response.json();
 }
 
 /**

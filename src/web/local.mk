@@ -8,8 +8,10 @@ web_files = \
 	%D%/playground/controls.js \
 	%D%/playground/dom.js \
 	%D%/playground/exports.js \
+	%D%/playground/flight.js \
 	%D%/playground/form.js \
 	%D%/playground/gallery.js \
+	%D%/playground/glb.js \
 	%D%/playground/gpu_mesh.js \
 	%D%/playground/icon.svg \
 	%D%/playground/matrix.js \
@@ -21,6 +23,9 @@ web_files = \
 	%D%/playground/request.js \
 	%D%/playground/shaders.js \
 	%D%/playground/snippets.js \
+	%D%/playground/steering.js \
+	%D%/playground/tileset.js \
+	%D%/playground/uploads.js \
 	%D%/playground/viewer.js
 
 EXTRA_DIST += $(web_files) %D%/embed.sh %D%/tsconfig.json

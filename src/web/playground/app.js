@@ -1,13 +1,31 @@
 // The playground: one request, shown by the panel, the page's URL and the viewer, and changed by any of them.
-import { fetchMesh, fetchReply, MeshmillError, meshUrl } from "../client.js";
+import {
+  fetchMesh,
+  fetchReply,
+  MeshmillError,
+  meshUrl,
+  tilesetUrl,
+  uploadAsset,
+} from "../client.js";
 import { askForToken, setUpTheme, setUpToken, token } from "./chrome.js";
 import { find, messageOf, say, segments } from "./dom.js";
 import { setUpExports } from "./exports.js";
 import { Gallery } from "./gallery.js";
 import { Panel } from "./panel.js";
-import { showBytes, showFacts, showParts } from "./readouts.js";
-import { entryNamed, formatOf, fromFragment, inFormat, respelt, toFragment } from "./request.js";
+import { showBytes, showFacts, showFlight, showParts } from "./readouts.js";
+import {
+  entryNamed,
+  formatOf,
+  fromFragment,
+  inFormat,
+  plain,
+  respelt,
+  toFragment,
+  without,
+} from "./request.js";
 import { MODES } from "./shaders.js";
+import { Tileset } from "./tileset.js";
+import { firstRequestFor, setUpOpening } from "./uploads.js";
 import { Viewer } from "./viewer.js";
 
 /** @typedef {import("./request.js").MeshRequest} MeshRequest */
@@ -19,14 +37,17 @@ const MILLISECONDS = {
   beforeAborting: 120,
   betweenUrls: 150, // Safari throws if history changes much faster
 };
+/** They wait in the request while the single mesh is shown. */
+const TILESET_KEYS = ["extent", "place"];
+const FLIGHT_HELP = "Drag to look, scroll or W A S D to move, Q and E for height.";
 
 const notice = find("notice");
 const progress = find("progress", HTMLProgressElement);
 const canvas = find("view", HTMLCanvasElement);
 const viewer = new Viewer(canvas);
 
-/** @param {string | MeshRequest} wanted */
-const fetchWithToken = (wanted) => fetchReply(wanted, { token: token.get() });
+/** @param {string | URL | MeshRequest} wanted @param {AbortSignal} [signal] */
+const fetchWithToken = (wanted, signal) => fetchReply(wanted, { token: token.get(), signal });
 
 class Playground {
   /** @type {MeshRequest} */
@@ -35,6 +56,13 @@ class Playground {
   #inFlight;
   #isNewSubject = true;
   #isStale = false;
+  #wantsFlight = false;
+  /** A new file's first refusal is brought into sight: it names what the file still needs. */
+  #isNewFile = false;
+  /** @type {AbortController | undefined} */
+  #upload;
+  /** By each generator that has tilesets, the keys that it has refused for them. @type {Map<string, string[]>} */
+  #meshOnlyKeys;
   #loadTimer = 0;
   #urlTimer = 0;
   #catalogue;
@@ -42,8 +70,12 @@ class Playground {
   #gallery;
   #checkMode;
 
-  /** @param {import("./request.js").Catalogue} catalogue */
-  constructor(catalogue) {
+  /** @param {import("./request.js").Catalogue} catalogue @param {object} paths those of the server's OpenAPI document */
+  constructor(catalogue, paths) {
+    const lands = catalogue.generators.filter(
+      ({ name }) => `/v1/tiles/${name}/tileset.json` in paths,
+    );
+    this.#meshOnlyKeys = new Map(lands.map(({ name }) => [plain(name), []]));
     this.#catalogue = catalogue;
     this.#panel = new Panel(catalogue, (request, isNewSubject) =>
       this.#change(request, isNewSubject),
@@ -59,28 +91,75 @@ class Playground {
     setUpExports({
       formats: catalogue.generators[0].schema.properties.format.enum,
       requestFor: (format) => this.#requestFor(format),
+      tilesRequest: () => this.#tilesRequest(),
       fetchReply: fetchWithToken,
       needsToken: () => Boolean(token.get()),
     });
+    find("fly").onclick = () => {
+      this.#wantsFlight = !this.#wantsFlight;
+      this.#isNewSubject = true;
+      this.#change(this.#request);
+      if (this.#wantsFlight) canvas.focus();
+    };
     addEventListener("popstate", () => this.open());
   }
 
   /** Shows what the page's URL says. */
   open() {
     const { generators } = this.#catalogue;
-    const { request, mode } = fromFragment(location.hash);
+    const { request, mode, flies } = fromFragment(location.hash);
     const first =
       FIRST_SIGHTS.map((name) => entryNamed(generators, name)).find(Boolean) ?? generators[0];
     viewer.mode = Object.hasOwn(MODES, mode) ? mode : "lit";
     this.#checkMode(viewer.mode);
+    this.#wantsFlight = flies;
     this.#isNewSubject = true;
     this.#change(request ?? first.examples[0]);
+  }
+
+  /** Uploads a file and shows it. @param {File} file */
+  async openFile(file) {
+    this.#upload?.abort();
+    const { signal } = (this.#upload = new AbortController());
+    const button = find("open-file");
+    button.ariaBusy = "true";
+    progress.removeAttribute("value");
+    progress.hidden = false;
+    say(notice);
+    try {
+      const asset = await uploadAsset(file, { token: token.get(), signal });
+      this.#change(firstRequestFor(asset, file.name), true);
+      this.#isNewFile = true;
+    } catch (error) {
+      if (signal.aborted) return;
+      report(error, `${file.name}: `, () => this.openFile(file));
+      progress.hidden = !this.#inFlight;
+    }
+    button.ariaBusy = "false";
+  }
+
+  /** The request for tiles, during a flight. */
+  #tilesRequest() {
+    const meshOnly = this.#meshOnlyKeys.get(plain(this.#request.generator));
+    if (!this.#wantsFlight || !meshOnly) return undefined;
+    const { schema } = entryNamed(this.#catalogue.generators, this.#request.generator) ?? {};
+    return without(inFormat(this.#request, "glb", schema), ["format", "buffer", ...meshOnly]);
+  }
+
+  #showAddress() {
+    const tiles = this.#tilesRequest();
+    find("url", HTMLInputElement).value = tiles ? tilesetUrl(tiles) : meshUrl(this.#requestFor());
+    find("fly").hidden = !this.#meshOnlyKeys.has(plain(this.#request.generator));
+    find("fly").ariaPressed = String(Boolean(tiles));
   }
 
   /** @param {string} [format] */
   #requestFor(format = formatOf(this.#request)) {
     return inFormat(
-      this.#request,
+      without(
+        this.#request,
+        this.#meshOnlyKeys.has(plain(this.#request.generator)) ? TILESET_KEYS : [],
+      ),
       format,
       entryNamed(this.#catalogue.generators, this.#request.generator)?.schema,
     );
@@ -89,6 +168,7 @@ class Playground {
   /** @param {MeshRequest} request @param {boolean} [isNewSubject] whether it deserves a step in the history */
   #change(request, isNewSubject = false) {
     if (isNewSubject) this.#addToHistory(request);
+    this.#isNewFile = false;
     this.#isNewSubject ||= isNewSubject || request.generator !== this.#request.generator;
     this.#request = respelt(
       request,
@@ -96,7 +176,7 @@ class Playground {
     );
     this.#panel.show(this.#request);
     this.#gallery.select(request.generator);
-    find("url", HTMLInputElement).value = meshUrl(this.#requestFor());
+    this.#showAddress();
     document.title = `${request.generator} · meshmill`;
     this.#writeUrl();
     this.#isStale = true;
@@ -110,7 +190,9 @@ class Playground {
 
   /** @param {MeshRequest} next */
   #addToHistory(next) {
-    const [from, to] = [this.#request, next].map((request) => toFragment(request, viewer.mode));
+    const [from, to] = [this.#request, next].map((request) =>
+      toFragment(request, viewer.mode, this.#wantsFlight),
+    );
     history.replaceState(null, "", from); // the latest edit may not have been written yet
     if (to !== from) history.pushState(null, "", to);
   }
@@ -118,7 +200,8 @@ class Playground {
   #writeUrl() {
     clearTimeout(this.#urlTimer);
     this.#urlTimer = window.setTimeout(
-      () => history.replaceState(null, "", toFragment(this.#request, viewer.mode)),
+      () =>
+        history.replaceState(null, "", toFragment(this.#request, viewer.mode, this.#wantsFlight)),
       MILLISECONDS.betweenUrls,
     );
   }
@@ -136,16 +219,11 @@ class Playground {
     this.#isStale = false;
     progress.removeAttribute("value");
     try {
-      const mesh = await fetchMesh(
-        { ...this.#requestFor("bin"), buffer: undefined },
-        {
-          token: token.get(),
-          signal,
-          cache: "no-store", // so that the figures shown are the server's, for this fetch
-          onProgress: ({ loaded, total }) => total && (progress.value = loaded / total),
-        },
-      );
-      this.#show(mesh, isNewSubject, performance.now() - flight.began);
+      const tiles = this.#tilesRequest();
+      if (tiles) await this.#loadTileset(tiles, signal, isNewSubject);
+      else await this.#loadMesh(signal, isNewSubject);
+      if (!this.#isStale) this.#isNewSubject = false;
+      this.#panel.blame();
     } catch (error) {
       if (!signal.aborted && !this.#isStale) this.#report(error);
     }
@@ -164,10 +242,42 @@ class Playground {
     this.#gallery.loadPictures(fetchWithToken);
   }
 
-  /** @param {import("../client.js").Mesh} mesh @param {boolean} isNewSubject @param {number} milliseconds */
-  #show(mesh, isNewSubject, milliseconds) {
-    if (!this.#isStale) this.#isNewSubject = false;
-    this.#panel.blame();
+  /** @param {MeshRequest} request @param {AbortSignal} signal @param {boolean} isNewSubject @returns {Promise<void>} */
+  async #loadTileset(request, signal, isNewSubject) {
+    const meshOnly = this.#meshOnlyKeys.get(plain(request.generator)) ?? [];
+    // The reader has no decoder, and compression changes nothing that could be seen.
+    const url = new URL(tilesetUrl(without(request, ["compression"])));
+    const tileset = new Tileset(url, fetchWithToken);
+    try {
+      await tileset.open(signal);
+    } catch (error) {
+      const key = meshOnlyKeyIn(error);
+      if (!key || !(key in request)) throw error;
+      meshOnly.push(key);
+      this.#showAddress();
+      return this.#loadTileset(without(request, [key]), signal, isNewSubject);
+    }
+    const unused = meshOnly.filter((key) => key in this.#request).join(" or ");
+    say(notice, viewer.fly(tileset, isNewSubject));
+    say(find("flight-help"), unused ? `${FLIGHT_HELP} Tiles take no ${unused}.` : FLIGHT_HELP);
+    find("parts").replaceChildren();
+    find("bytes").replaceChildren();
+  }
+
+  /** @param {AbortSignal} signal @param {boolean} isNewSubject */
+  async #loadMesh(signal, isNewSubject) {
+    const began = performance.now();
+    const mesh = await fetchMesh(
+      { ...this.#requestFor("bin"), buffer: undefined },
+      {
+        token: token.get(),
+        signal,
+        cache: "no-store", // so that the figures shown are the server's, for this fetch
+        onProgress: ({ loaded, total }) => total && (progress.value = loaded / total),
+      },
+    );
+    const milliseconds = performance.now() - began;
+    say(find("flight-help"));
     say(notice, viewer.show(mesh, isNewSubject));
     showFacts(mesh, milliseconds);
     showParts(mesh, viewer);
@@ -177,21 +287,23 @@ class Playground {
   /** The last good mesh stays. @param {unknown} error */
   #report(error) {
     const problem = error instanceof MeshmillError && error.status !== 401 ? error : undefined;
-    if (this.#panel.blame(problem?.pointer, problem?.detail)) say(notice);
+    if (this.#panel.blame(problem?.pointer, problem?.detail, this.#isNewFile)) say(notice);
     else report(error);
   }
 }
 
-/** @param {unknown} error */
-function report(error) {
+/** The key, if a tileset was refused for one that only whole meshes take. @param {unknown} error */
+const meshOnlyKeyIn = (error) =>
+  error instanceof MeshmillError && error.detail.startsWith("does not apply")
+    ? error.pointer?.slice(1)
+    : "";
+
+/** @param {unknown} error @param {string} [subject] @param {() => void} [retry] for when a token has been entered */
+function report(error, subject = "", retry = start) {
   if (error instanceof MeshmillError && error.status === 401)
-    askForToken(token.get() ? "It did not accept that one." : "");
-  say(
-    notice,
-    error instanceof TypeError
-      ? `The server cannot be reached: ${error.message}`
-      : messageOf(error),
-  );
+    askForToken(token.get() ? "It did not accept that one." : "", retry);
+  const cause = error instanceof TypeError ? "The server cannot be reached: " : "";
+  say(notice, subject + cause + messageOf(error));
 }
 
 /** @type {Playground | undefined} */
@@ -199,8 +311,13 @@ let playground;
 
 async function start() {
   try {
-    const catalogue = playground ? undefined : await (await fetchWithToken("v1/generators")).json();
-    (playground ??= new Playground(catalogue)).open();
+    if (!playground) {
+      const [catalogue, { paths }] = await Promise.all(
+        ["v1/generators", "v1/openapi.json"].map(async (url) => (await fetchWithToken(url)).json()),
+      );
+      playground ??= new Playground(catalogue, paths);
+    }
+    playground.open();
   } catch (error) {
     report(error);
   }
@@ -208,6 +325,20 @@ async function start() {
 
 setUpTheme();
 setUpToken(start);
+setUpOpening((files) => {
+  if (files.length > 1) say(notice, "Drop one file at a time.");
+  else if (!playground) start();
+  else if (files.length) playground.openFile(files[0]);
+});
+/** @type {unknown} */
+let tileFailure;
+viewer.onFlown = (/** @type {import("./readouts.js").FlightFigures} */ figures) => {
+  const { failure } = figures.tileset;
+  showFlight(figures);
+  if (failure !== tileFailure)
+    say(notice, failure ? `A tile did not come: ${messageOf(failure)}` : "");
+  tileFailure = failure;
+};
 find("frame").onclick = () => viewer.frame();
 find("url").onfocus = () => find("url", HTMLInputElement).select();
 // Following the link would replace the fragment, which holds the request.

@@ -15,8 +15,11 @@ export function setUpTheme() {
   };
 }
 
-/** @param {string} reason */
-export function askForToken(reason) {
+let afterEntering = () => {};
+
+/** @param {string} reason @param {() => void} onEntered */
+export function askForToken(reason, onEntered) {
+  afterEntering = onEntered;
   const dialog = find("token-dialog", HTMLDialogElement);
   say(find("token-reason"), reason);
   find("open-token").hidden = false;
@@ -27,11 +30,11 @@ export function askForToken(reason) {
 export function setUpToken(onEntered) {
   const input = find("token", HTMLInputElement);
   find("open-token").hidden = !token.get();
-  find("open-token").onclick = () => askForToken("");
+  find("open-token").onclick = () => askForToken("", onEntered);
   find("token-form").onsubmit = () => {
     // A header cannot carry the rest, and fetch() would throw rather than ask the server.
     token.set(input.value.replace(/[^ -~]/g, "").trim());
     input.value = "";
-    onEntered();
+    afterEntering();
   };
 }

@@ -28,6 +28,10 @@ export function find(id, kind) {
   return /** @type {Kind} */ (element);
 }
 
+/** Help text, with what stands between backticks as code. @param {string} [text] */
+export const prose = (text = "") =>
+  text.split(/`([^`]+)`/).map((piece, index) => (index % 2 ? make("code", {}, piece) : piece));
+
 /** Shows a message, or hides its place if there is none. @type {(place: HTMLElement, message?: string) => void} */
 export function say(place, message = "") {
   // A screen reader would read the same alert again.

@@ -1,5 +1,6 @@
 // The dialogs that a person leaves with: files and code.
-import { find, make, messageOf, say, segments } from "./dom.js";
+import { tilesetUrl } from "../client.js";
+import { find, make, messageOf, prose, say, segments } from "./dom.js";
 import { fileName } from "./request.js";
 import { snippets } from "./snippets.js";
 
@@ -9,7 +10,8 @@ import { snippets } from "./snippets.js";
  * @typedef {object} Exporter
  * @property {string[]} formats
  * @property {(format?: string) => MeshRequest} requestFor by default in the format that it asks for
- * @property {(request: MeshRequest) => Promise<Response>} fetchReply
+ * @property {() => MeshRequest | undefined} tilesRequest during a flight
+ * @property {(request: MeshRequest | string) => Promise<Response>} fetchReply
  * @property {() => boolean} needsToken
  */
 
@@ -56,14 +58,14 @@ async function copy(source) {
  * Why the server would refuse a request, if so: the viewer reads `bin`, which allows layouts that
  * other formats do not.
  * @param {Exporter} exporter
- * @param {MeshRequest} request
+ * @param {MeshRequest} request a tileset's, if it has no format
  */
 async function refusalOf({ fetchReply }, request) {
   try {
-    await (await fetchReply(request)).body?.cancel();
+    await (await fetchReply(request.format ? request : tilesetUrl(request))).body?.cancel();
     return "";
   } catch (error) {
-    return `As ${request.format}, this request fails: ${messageOf(error)}`;
+    return `As ${request.format ?? "tiles"}, this request fails: ${messageOf(error)}`;
   }
 }
 
@@ -74,10 +76,12 @@ function setUpCode(exporter) {
   let writings = 0;
   const write = async () => {
     const writing = ++writings;
-    const request = exporter.requestFor(snippets[chosen].format);
-    const { code, note } = snippets[chosen].write(request, exporter.needsToken());
+    const { format, write: writeMesh, writeTiles } = snippets[chosen];
+    const tiles = writeTiles && exporter.tilesRequest();
+    const request = tiles ?? exporter.requestFor(format);
+    const { code, note } = (tiles ? writeTiles : writeMesh)(request, exporter.needsToken());
     find("snippet").textContent = code;
-    say(find("snippet-note"), note);
+    find("snippet-note").replaceChildren(...prose(note));
     say(find("snippet-error"));
     button.textContent = "Copy";
     const refusal = await refusalOf(exporter, request);

@@ -1,6 +1,6 @@
 // Fields made from a schema's properties, each with its help and a place for its error.
 import { controlFor } from "./controls.js";
-import { faultsAt, make } from "./dom.js";
+import { faultsAt, make, prose } from "./dom.js";
 import { plain } from "./request.js";
 
 /**
@@ -26,7 +26,7 @@ function makeField(name, schema, required, change) {
   const help = make(
     "p",
     { className: "help", id: `${id}-help`, onclick: () => help.classList.toggle("open") },
-    schema.description,
+    ...prose(schema.description),
   );
   const reset = make(
     "button",

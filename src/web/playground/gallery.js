@@ -22,7 +22,11 @@ export class Gallery {
       const picture = make("span", { className: "picture" });
       const button = make(
         "button",
-        { title: entry.description, "data-name": entry.name, onclick: () => choose(entry) },
+        {
+          title: entry.description.replaceAll("`", ""),
+          "data-name": entry.name,
+          onclick: () => choose(entry),
+        },
         picture,
         entry.name,
       );

@@ -5,6 +5,9 @@
 /** a + b * scale @type {(a: Vector, b: Vector, scale?: number) => Vector} */
 export const add = (a, b, scale = 1) => a.map((value, i) => value + b[i] * scale);
 
+/** @type {(value: number, low: number, high: number) => number} */
+export const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
+
 /** @type {(a: Vector, b: Vector) => number} */
 export const dot = (a, b) => a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
 
@@ -42,4 +45,24 @@ export function projection({ right, up, back }, eye, { x, y, z, shift, perspecti
     perspective ? row(back, -1) : [0, 0, 0, 1],
   ];
   return [0, 1, 2, 3].flatMap((column) => rows.map((values) => values[column]));
+}
+
+/**
+ * @param {ReturnType<axesAt>} axes
+ * @param {Vector} eye
+ * @param {{focalLength: number, aspect: number, near: number, far: number}} lens
+ */
+export const perspective = (axes, eye, { focalLength, aspect, near, far }) =>
+  projection(axes, eye, {
+    x: focalLength / aspect,
+    y: focalLength,
+    z: (far + near) / (near - far),
+    shift: (2 * far * near) / (near - far),
+    perspective: true,
+  });
+
+/** The six planes of a projection's frustum, facing in. @param {number[]} matrix */
+export function planesOf(matrix) {
+  const row = (/** @type {number} */ number) => matrix.filter((_, at) => at % 4 === number);
+  return [0, 1, 2].flatMap((axis) => [1, -1].map((side) => add(row(3), row(axis), side)));
 }

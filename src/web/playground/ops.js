@@ -1,5 +1,5 @@
 // The list of operations: a card for each, with its own form.
-import { make, say } from "./dom.js";
+import { make, say, prose } from "./dom.js";
 import { makeForm, withKey } from "./form.js";
 import { entryNamed, respelt } from "./request.js";
 
@@ -55,7 +55,7 @@ export function makeOpsForm(container, entries, change) {
       "div",
       { className: "op" },
       head,
-      make("p", { className: "help" }, description),
+      make("p", { className: "help" }, ...prose(description)),
       error,
       fields,
     );

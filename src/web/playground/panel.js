@@ -1,5 +1,5 @@
 // The side panel: the forms and the JSON editor, all showing one request.
-import { faultsAt, fill, find, make, messageOf, onTyping } from "./dom.js";
+import { faultsAt, fill, find, make, messageOf, onTyping, prose } from "./dom.js";
 import { makeForm, withKey } from "./form.js";
 import { makeOpsForm } from "./ops.js";
 import { entryNamed, pretty } from "./request.js";
@@ -59,10 +59,15 @@ export class Panel {
     /** @type {(key: string, value: unknown) => void} */
     const set = (key, value) => this.#change(withKey(this.#request, key, value));
     find("name").textContent = name;
-    find("description").textContent = description;
+    find("description").replaceChildren(...prose(description));
     find("examples").replaceChildren(
+      make("span", { className: "help" }, "Examples"),
       ...examples.map((example, index) =>
-        make("button", { onclick: () => this.#change(example, true) }, `Example ${index + 1}`),
+        make(
+          "button",
+          { "aria-label": `Example ${index + 1}`, onclick: () => this.#change(example, true) },
+          String(index + 1),
+        ),
       ),
     );
     if (document.activeElement !== this.#editor) find("panel").scrollTop = 0;
@@ -90,11 +95,13 @@ export class Panel {
    * slider. Returns whether it can be seen without scrolling.
    * @param {string} [pointer]
    * @param {string} [message]
+   * @param {boolean} [scrolls] whether to bring the field into sight
    */
-  blame(pointer = "", message = "") {
+  blame(pointer = "", message = "", scrolls = false) {
     const path = pointer.split("/").slice(1);
     const places = this.#forms.flatMap((form) => form.blame(path, message) ?? []);
     this.#note({ refusal: document.activeElement === this.#editor ? message : "" });
+    if (scrolls) places[0]?.scrollIntoView({ block: "center" });
     return [...places, this.#editorError].some(isInSight);
   }
 }

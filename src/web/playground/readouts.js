@@ -24,6 +24,25 @@ export function showFacts({ descriptor, bytes, headers }, milliseconds) {
     fetch: `${rounded(milliseconds)} ms`,
     cache: /(hit|miss|collapsed)$/.exec(headers?.get("Cache-Status") ?? "")?.[1] ?? "unknown",
   };
+  listFacts(facts);
+}
+
+/** @typedef {{eye: number[], tiles: number, triangles: number, tileset: import("./tileset.js").Tileset}} FlightFigures */
+
+/** @param {FlightFigures} figures */
+export function showFlight({ eye, tiles, triangles, tileset: { kept, loading } }) {
+  listFacts({
+    tiles: String(tiles),
+    triangles: triangles.toLocaleString("en"),
+    kept: String(kept.size),
+    size: sizeText([...kept.values()].reduce((sum, size) => sum + size, 0)),
+    loading: String(loading.size),
+    position: eye.map(Math.round).join(", "),
+  });
+}
+
+/** @param {Record<string, string>} facts */
+function listFacts(facts) {
   find("facts").replaceChildren(
     ...Object.entries(facts).map(([name, value]) =>
       make("div", { "data-name": name }, make("dt", {}, name), make("dd", {}, value)),

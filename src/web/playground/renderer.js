@@ -13,8 +13,9 @@ import { fragmentShader, LOCATIONS, MODES, PASSES, vertexShader } from "./shader
  * @property {Placed[]} parts
  * @property {string} mode
  * @property {ReturnType<import("./camera.js").Camera["view"]>} view
- * @property {number} reach the radius about the origin that holds everything
- * @property {number} floor the ground's height
+ * @property {{reach: number, floor: number}} [stage] the radius about the origin that holds
+ *   everything, and the ground's height; a landscape has none, and so no shadows
+ * @property {number} [haze] the distance at which a landscape has faded into the sky
  * @property {number[]} grid from the stage to the ground's cells: offset, then scale
  */
 
@@ -70,6 +71,7 @@ export class Renderer {
     this.#shadowTarget = gl.createFramebuffer();
     gl.bindFramebuffer(gl.FRAMEBUFFER, this.#shadowTarget);
     gl.framebufferTexture2D(gl.FRAMEBUFFER, gl.DEPTH_ATTACHMENT, gl.TEXTURE_2D, this.#shadows, 0);
+    gl.bindFramebuffer(gl.FRAMEBUFFER, null);
 
     this.#ground = gl.createVertexArray();
     gl.bindVertexArray(this.#ground);
@@ -120,10 +122,9 @@ export class Renderer {
     }
   }
 
-  /** The sun keeps to the viewer's left, so that every side is seen lit. @param {Scene} scene @param {Placed[]} parts */
-  #drawShadows({ view, reach }, parts) {
+  /** @param {ReturnType<axesAt>} sun @param {number} reach @param {Placed[]} parts */
+  #drawShadows(sun, reach, parts) {
     const gl = this.#gl;
-    const sun = axesAt(view.azimuth - 0.95, 0.85);
     const toLight = projection(sun, [0, 0, 0], {
       x: 1 / reach,
       y: 1 / reach,
@@ -131,7 +132,6 @@ export class Renderer {
       shift: 0,
       perspective: false,
     });
-    gl.uniform3fv(this.#uniform("light"), sun.back);
     gl.uniform1f(this.#uniform("shadowTexel"), (2 * reach) / SHADOW_SIZE);
     gl.uniformMatrix4fv(this.#uniform("toLight"), false, toLight);
     gl.uniformMatrix4fv(this.#uniform("toClip"), false, toLight);
@@ -145,10 +145,9 @@ export class Renderer {
     gl.bindTexture(gl.TEXTURE_2D, this.#shadows);
   }
 
-  /** @param {Scene} scene */
-  #drawGround({ floor, view }) {
+  /** @param {number} floor */
+  #drawGround(floor) {
     const gl = this.#gl;
-    if (view.eye[1] < floor) return;
     gl.uniform1i(this.#uniform("pass"), PASSES.ground);
     gl.uniform4f(this.#uniform("place"), 0, floor, 0, 3);
     gl.uniformMatrix3fv(this.#uniform("turn"), false, [1, 0, 0, 0, 1, 0, 0, 0, 1]);
@@ -159,12 +158,16 @@ export class Renderer {
   /** @param {Scene} scene */
   draw(scene) {
     const gl = this.#gl;
-    const { parts, mode, view } = scene;
+    const { parts, mode, view, stage } = scene;
     const isSolid = (/** @type {Placed} */ placed) =>
       mode !== "lit" || materialOf(placed.part).color[3] >= 1;
     const solids = parts.filter(isSolid);
     gl.depthMask(true);
-    this.#drawShadows(scene, solids);
+    // The sun keeps to the viewer's left, so that every side is seen lit. A low one shows relief.
+    const sun = stage ? axesAt(view.azimuth - 0.95, 0.85) : axesAt(view.azimuth - 1.3, 0.6);
+    gl.uniform3fv(this.#uniform("light"), sun.back);
+    gl.uniform1f(this.#uniform("haze"), scene.haze ?? 0);
+    if (stage) this.#drawShadows(sun, stage.reach, solids);
     gl.viewport(0, 0, gl.drawingBufferWidth, gl.drawingBufferHeight);
     gl.clear(gl.COLOR_BUFFER_BIT | gl.DEPTH_BUFFER_BIT);
     gl.uniformMatrix4fv(this.#uniform("toClip"), false, view.matrix);
@@ -174,7 +177,7 @@ export class Renderer {
     gl.polygonOffset(0, 0);
     this.#drawParts(PASSES.surface, solids);
     gl.depthMask(false);
-    this.#drawGround(scene);
+    if (stage && view.eye[1] >= stage.floor) this.#drawGround(stage.floor);
     this.#drawParts(
       PASSES.surface,
       parts.filter((placed) => !isSolid(placed)),

@@ -47,6 +47,12 @@ export function inFormat(request, format, schema) {
   return { ...Object.fromEntries(honoured), generator: request.generator, format };
 }
 
+/** @type {(request: MeshRequest, keys: string[]) => MeshRequest} */
+export const without = (request, keys) => ({
+  ...Object.fromEntries(Object.entries(request).filter(([key]) => !keys.includes(key))),
+  generator: request.generator,
+});
+
 /** The format of the URL to leave with. glTF has one space, so another means the raw buffers. @param {MeshRequest} request */
 export const formatOf = ({ format, space }) =>
   plain(format ?? (plain(space ?? "gltf") === "gltf" ? "glb" : "bin"));
@@ -67,20 +73,25 @@ function valueOf(text) {
   }
 }
 
-/** A fragment, so that the state never reaches a log. @type {(request: MeshRequest, mode: string) => string} */
-export const toFragment = (request, mode) =>
-  `#${toQuery({ ...request, _mode: mode === "lit" ? undefined : mode })}`;
+/** A fragment, so that the state never reaches a log. @type {(request: MeshRequest, mode: string, flies: boolean) => string} */
+export const toFragment = (request, mode, flies) =>
+  `#${toQuery({ ...request, _mode: mode === "lit" ? undefined : mode, _fly: flies || undefined })}`;
 
 /** @param {string} fragment */
 export function fromFragment(fragment) {
   const pairs = [...new URLSearchParams(fragment.slice(1))];
   // An asset's id may be all digits.
-  const { _mode: mode, ...keys } = Object.fromEntries(
+  const {
+    _mode: mode,
+    _fly: flies,
+    ...keys
+  } = Object.fromEntries(
     pairs.map(([key, text]) => [key, /^\w{32,}$/.test(text) ? text : valueOf(text)]),
   );
   return {
     request: keys.generator ? /** @type {MeshRequest} */ (keys) : undefined,
     mode: String(mode ?? "lit"),
+    flies: flies === true,
   };
 }
 

@@ -1,6 +1,6 @@
 // Code that fetches a request. Users' text is quoted for each language.
-import { LONGEST_URL, meshUrl } from "../client.js";
-import { fileName, inline } from "./request.js";
+import { LONGEST_URL, meshUrl, tilesetUrl } from "../client.js";
+import { fileName, inline, without } from "./request.js";
 
 /**
  * @typedef {import("./request.js").MeshRequest} MeshRequest
@@ -23,19 +23,22 @@ const forScript = (value) => inline(value).replaceAll("<", "\\u003c");
 
 /** @param {MeshRequest} request @param {boolean} needsToken */
 function noteOnUrl(request, needsToken) {
-  if (needsToken)
-    return "This server wants a token, which a bare URL cannot carry. `meshmill sign` makes a URL that needs none.";
+  if (needsToken) return UNSIGNED;
   return meshUrl(request).length > LONGEST_URL
     ? "Some proxies refuse a URL this long; curl and three.js send the request as a body."
     : "";
 }
+
+const CURL_TOKEN = '-H "Authorization: Bearer $MESHMILL_TOKEN"';
+const UNSIGNED =
+  "This server wants a token, which a bare URL cannot carry. `meshmill sign` makes a URL that needs none.";
 
 /** @type {Snippet} */
 function curl(request, needsToken) {
   const url = meshUrl(request);
   const lines = [
     `curl --fail-with-body -o ${forShell(fileName(request))}`,
-    ...(needsToken ? ['-H "Authorization: Bearer $MESHMILL_TOKEN"'] : []),
+    ...(needsToken ? [CURL_TOKEN] : []),
     url.length <= LONGEST_URL
       ? forShell(url)
       : `${forShell(`${root}v1/mesh`)} -d ${forShell(JSON.stringify(request))}`,
@@ -45,11 +48,7 @@ function curl(request, needsToken) {
 
 /** @type {Snippet} */
 function three(raw, needsToken) {
-  const request = Object.fromEntries(
-    Object.entries({ ...raw, space: "opengl" }).filter(
-      ([key]) => !["format", "buffer"].includes(key),
-    ),
-  );
+  const request = without({ ...raw, space: "opengl" }, ["format", "buffer"]);
   const code = `import * as THREE from "three";
 import { fetchMesh, materialOf, toThreeGeometry } from ${forScript(`${root}client.js`)};
 
@@ -75,7 +74,22 @@ scene.add(object);`;
   };
 }
 
-/** @type {Record<string, {label: string, format?: string, write: Snippet}>} */
+/** @type {Snippet} */
+function threeTiles(request, needsToken) {
+  const code = `import { TilesRenderer } from "3d-tiles-renderer";
+
+const tiles = new TilesRenderer(${forScript(tilesetUrl(request))});
+${needsToken ? "tiles.fetchOptions.headers = { Authorization: `Bearer ${token}` };\n" : ""}tiles.group.rotation.x = -Math.PI / 2; // a tileset is Z-up
+tiles.setCamera(camera);
+tiles.setResolutionFromRenderer(camera, renderer);
+scene.add(tiles.group);`;
+  return { code, note: "Call `tiles.update()` before each frame." };
+}
+
+/**
+ * Those with `writeTiles` can stream a tileset.
+ * @type {Record<string, {label: string, format?: string, write: Snippet, writeTiles?: Snippet}>}
+ */
 export const snippets = {
   url: {
     label: "URL",
@@ -83,9 +97,20 @@ export const snippets = {
       code: meshUrl(request),
       note: noteOnUrl(request, needsToken),
     }),
+    writeTiles: (request, needsToken) => ({
+      code: tilesetUrl(request),
+      note: needsToken ? UNSIGNED : "A 3D Tiles tileset, for CesiumJS or 3d-tiles-renderer.",
+    }),
   },
-  curl: { label: "curl", write: curl },
-  three: { label: "three.js", format: "bin", write: three },
+  curl: {
+    label: "curl",
+    write: curl,
+    writeTiles: (request, needsToken) => ({
+      code: `curl --fail-with-body ${needsToken ? `${CURL_TOKEN} ` : ""}${forShell(tilesetUrl(request))}`,
+      note: "`meshmill bake` writes a whole tileset as files.",
+    }),
+  },
+  three: { label: "three.js", format: "bin", write: three, writeTiles: threeTiles },
   "model-viewer": {
     label: "<model-viewer>",
     format: "glb",

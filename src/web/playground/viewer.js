@@ -1,10 +1,17 @@
-// The canvas: one mesh on a stage of radius 1, redrawn only when something changes.
+// The canvas: one mesh on a stage of radius 1, or a flight, redrawn only when something changes.
 import { Camera } from "./camera.js";
+import { Flight } from "./flight.js";
 import { GpuMesh } from "./gpu_mesh.js";
 import { add } from "./matrix.js";
 import { Renderer } from "./renderer.js";
+import { steer } from "./steering.js";
 
 /** @typedef {import("../client.js").Mesh} Mesh */
+
+/** Tiles that come this close together share a frame, which leaves a slow GPU time to fetch. */
+const ARRIVAL_MILLISECONDS = 200;
+const NO_WEBGL =
+  "This browser has no WebGL2, so the mesh cannot be drawn here. Downloads still work.";
 
 export class Viewer {
   mode = "lit";
@@ -12,12 +19,19 @@ export class Viewer {
   spread = 0;
   /** @type {Set<string>} */
   hiddenParts = new Set();
+  /**
+   * Told of each frame of a flight.
+   * @type {(figures: import("./readouts.js").FlightFigures) => void}
+   */
+  onFlown = () => {};
 
   /** @type {GpuMesh | undefined} */
   #gpu;
   /** The mesh's box, and the point and length of it that the stage's origin and unit stand for. */
   #box = { centre: [0, 0, 0], half: [1, 1, 1] };
   #stage = { centre: [0, 0, 0], unit: 1 };
+  /** @type {Flight | undefined} */
+  #flight;
   #pending = false;
   #canvas;
   #gl;
@@ -29,13 +43,19 @@ export class Viewer {
     this.#canvas = canvas;
     this.#gl = canvas.getContext("webgl2");
     this.#renderer = this.#gl && new Renderer(this.#gl);
-    this.#camera = new Camera(canvas, { moved: () => this.redraw(), frame: () => this.frame() });
+    this.#camera = new Camera(canvas);
+    steer(canvas, {
+      camera: () => this.#flight ?? this.#camera,
+      moved: () => this.redraw(),
+      frame: () => this.frame(),
+    });
     new ResizeObserver(() => this.redraw()).observe(canvas);
     canvas.addEventListener("webglcontextlost", (event) => event.preventDefault());
     canvas.addEventListener("webglcontextrestored", () => {
       if (!this.#gl) return;
       this.#renderer = new Renderer(this.#gl);
       this.#gpu &&= new GpuMesh(this.#gl, this.#gpu.mesh);
+      this.#flight?.forgetUploads();
       this.redraw();
     });
   }
@@ -48,12 +68,12 @@ export class Viewer {
    * @returns {string} why nothing is drawn, if so
    */
   show(mesh, isNewSubject) {
-    if (!this.#gl)
-      return "This browser has no WebGL2, so the mesh cannot be drawn here. Downloads still work.";
+    if (!this.#gl) return NO_WEBGL;
     const { bounds, vertex_buffers: buffers, index_count: count } = mesh.descriptor;
     if (!buffers.some(({ attributes }) => attributes.some(({ name }) => name === "position"))) {
       return "This layout has no position, so the picture is of the last one that had.";
     }
+    this.#setFlight();
     const gpu = new GpuMesh(this.#gl, mesh);
     this.#gpu?.dispose();
     this.#gpu = gpu;
@@ -69,11 +89,39 @@ export class Viewer {
     return count ? "" : "This mesh is empty.";
   }
 
+  /**
+   * Flies over an open tileset, from the same place if it is an edit of the last.
+   * @param {import("./tileset.js").Tileset} tileset
+   * @param {boolean} isNewSubject
+   * @returns {string} why nothing is drawn, if so
+   */
+  fly(tileset, isNewSubject) {
+    if (!this.#gl) return NO_WEBGL;
+    this.#setFlight(new Flight(this.#gl, tileset, isNewSubject ? undefined : this.#flight));
+    let timer = 0;
+    tileset.onChange = () => {
+      timer ||= window.setTimeout(() => {
+        timer = 0;
+        this.redraw();
+      }, ARRIVAL_MILLISECONDS);
+    };
+    this.redraw();
+    return "";
+  }
+
+  /** @param {Flight} [flight] */
+  #setFlight(flight) {
+    this.#flight?.tileset.close();
+    this.#flight = flight;
+    this.#canvas.classList.toggle("flying", Boolean(flight));
+  }
+
   get #spread() {
     return (this.#gpu?.mesh.descriptor.pieces.length ?? 0) > 1 ? this.spread : 0;
   }
 
   frame() {
+    this.#flight?.frame();
     const { centre, half } = this.#box;
     const unit = Math.hypot(...half) || 1;
     this.#stage = { centre, unit };
@@ -91,15 +139,28 @@ export class Viewer {
   }
 
   #draw() {
-    const gpu = this.#gpu;
-    if (!gpu || !this.#renderer) return;
+    if (!this.#renderer) return;
     const canvas = this.#canvas;
     const [width, height] = [canvas.clientWidth, canvas.clientHeight].map((size) =>
       Math.round(size * Math.min(devicePixelRatio, 2)),
     );
     if (canvas.width !== width || canvas.height !== height)
       Object.assign(canvas, { width, height });
+    if (this.#flight) this.#drawFlight(this.#renderer, this.#flight);
+    else if (this.#gpu) this.#drawStage(this.#renderer, this.#gpu);
+  }
 
+  /** @param {Renderer} renderer @param {Flight} flight */
+  #drawFlight(renderer, flight) {
+    const { horizon, figures, ...scene } = flight.look(this.#canvas);
+    this.#canvas.style.setProperty("--horizon", `${100 * horizon}%`);
+    renderer.draw({ ...scene, mode: this.mode });
+    const indices = scene.parts.reduce((sum, { part }) => sum + part.index_count, 0);
+    this.onFlown({ ...figures, triangles: indices / 3, tileset: flight.tileset });
+  }
+
+  /** @param {Renderer} renderer @param {GpuMesh} gpu */
+  #drawStage(renderer, gpu) {
     const { parts, pieces } = gpu.mesh.descriptor;
     const { centre, unit } = this.#stage;
     const spread = this.#spread;
@@ -116,16 +177,18 @@ export class Viewer {
       });
     const cell = 10 ** Math.floor(Math.log10(unit / 1.5));
     const cellSize = cell * (unit / cell > 7.5 ? 2.5 : 1) * (unit / cell < 3 ? 0.5 : 1);
-    this.#renderer.draw({
+    renderer.draw({
       parts: placed,
       mode: this.mode,
       view: this.#camera.view(),
-      reach:
-        (Math.hypot(...this.#box.half) * (1 + spread) +
-          Math.hypot(...add(this.#box.centre, centre, -1))) /
-          unit +
-        0.02,
-      floor: (this.#box.centre[1] - this.#box.half[1] * (1 + spread) - centre[1]) / unit - 0.003,
+      stage: {
+        reach:
+          (Math.hypot(...this.#box.half) * (1 + spread) +
+            Math.hypot(...add(this.#box.centre, centre, -1))) /
+            unit +
+          0.02,
+        floor: (this.#box.centre[1] - this.#box.half[1] * (1 + spread) - centre[1]) / unit - 0.003,
+      },
       grid: [...centre, unit].map((value) => value / cellSize),
     });
   }

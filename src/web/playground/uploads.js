@@ -1,0 +1,66 @@
+// A person's own file: dropped or opened, and the request that first shows it.
+import { find } from "./dom.js";
+
+/** @typedef {import("../client.js").Asset} Asset */
+
+/** The generator for each kind of file. @type {Record<string, string>} */
+const GENERATORS = {
+  png: "heightmap",
+  geotiff: "heightmap",
+  ascii_grid: "heightmap",
+  hgt: "heightmap",
+  raw: "heightmap",
+};
+
+/** Half a million triangles, which follow a slider. Resampling costs the same for any file. */
+const MOST_CELLS = 512;
+
+/** An .hgt says where it lies by its name alone, such as N44W072. @param {string} name */
+function cornerIn(name) {
+  const match = /([NS])(\d\d)([EW])(\d{3})(?!\d)/.exec(name.toUpperCase());
+  if (!match) return {};
+  const [, northward, latitude, eastward, longitude] = match;
+  return {
+    latitude: northward === "N" ? Number(latitude) : 0 - Number(latitude),
+    longitude: eastward === "E" ? Number(longitude) : 0 - Number(longitude),
+  };
+}
+
+/** @param {Asset} asset @param {string} name the file's */
+export function firstRequestFor({ id, kind, columns = 0, rows = 0, samples = 0 }, name) {
+  if (!Object.hasOwn(GENERATORS, kind))
+    throw new Error(`it is stored as ${id}, but this page cannot show the kind ${kind}`);
+  const isBig = Math.max(columns, rows, Math.sqrt(samples)) - 1 > MOST_CELLS;
+  return {
+    generator: GENERATORS[kind],
+    source: id,
+    ...(kind === "hgt" && cornerIn(name)),
+    ...(isBig && { resolution: MOST_CELLS }),
+  };
+}
+
+/** @param {(files: File[]) => void} onFiles */
+export function setUpOpening(onFiles) {
+  const picker = find("file", HTMLInputElement);
+  const hint = find("drop");
+  find("open-file").onclick = () => picker.click();
+  picker.onchange = () => {
+    onFiles([...(picker.files ?? [])]);
+    picker.value = ""; // or the same file could not be chosen again
+  };
+  // Dragged text is left to the fields.
+  const hasFiles = (/** @type {DragEvent} */ event) => event.dataTransfer?.types.includes("Files");
+  addEventListener("dragover", (event) => {
+    if (!hasFiles(event)) return;
+    event.preventDefault();
+    hint.hidden = false;
+  });
+  // The hint covers the page, so to leave it is to leave the window.
+  hint.ondragleave = hint.onclick = () => (hint.hidden = true);
+  addEventListener("drop", (event) => {
+    hint.hidden = true;
+    if (!hasFiles(event)) return;
+    event.preventDefault();
+    onFiles([...(event.dataTransfer?.files ?? [])]);
+  });
+}
