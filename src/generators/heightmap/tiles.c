@@ -186,7 +186,7 @@ static bool chart(struct mm_work *work, void *state, size_t index, struct mm_err
 
 static bool refuse(const char *pointer, const char *why, struct mm_error *err)
 {
-    return mm_fail(err, MM_ERR_INVALID_VALUE, pointer,
+    return mm_fail(err, MM_ERR_UNSUPPORTED_OPTION, pointer,
                    "%s does not apply to a height map's tiles: %s", pointer + 1, why);
 }
 

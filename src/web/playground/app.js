@@ -294,7 +294,7 @@ class Playground {
 
 /** The key, if a tileset was refused for one that only whole meshes take. @param {unknown} error */
 const meshOnlyKeyIn = (error) =>
-  error instanceof MeshmillError && error.detail.startsWith("does not apply")
+  error instanceof MeshmillError && error.code === "unsupported_option"
     ? error.pointer?.slice(1)
     : "";
 

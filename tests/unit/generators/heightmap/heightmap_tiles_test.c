@@ -194,6 +194,7 @@ TEST_EACH(what_tiles_cannot_use_is_refused, MM_COUNT_OF(whole_only))
     struct mm_land land;
     struct mm_error err;
     ck_assert(!shelf_try(&shelf, whole_only[_i][0], &survey, &land, &err));
+    ck_assert_int_eq(err.code, MM_ERR_UNSUPPORTED_OPTION);
     ck_assert_str_eq(err.pointer, whole_only[_i][1]);
     ck_assert_ptr_eq(strstr(err.detail, err.pointer + 1), err.detail);
     prepared_release(&survey);
