@@ -57,10 +57,11 @@ EXTRA_PROGRAMS += notify-listener
 CLEANFILES += notify-listener$(EXEEXT)
 notify_listener_SOURCES = %D%/http/support/notify_listener.c
 
-# `make check-http HTTP_TESTS=cache` runs one file.
+# `make check-http HTTP_TESTS=cache` runs one file, and HTTP_LEFT_OUT is a pattern of those not to run.
 HTTP_TESTS = *
 check-http: $(bin_PROGRAMS) $(lib_LTLIBRARIES) $(MANS) notify-listener$(EXEEXT)
-	@$(node_test) $(srcdir)/tests/http/$(HTTP_TESTS).test.js
+	@$(node_test) $$(ls $(srcdir)/tests/http/$(HTTP_TESTS).test.js | \
+		grep -Ev "/($$HTTP_LEFT_OUT)\.test\.js")
 
 # Not part of `check`, which the sanitizers repeat: the time goes to Chromium, not to our code.
 BROWSER_TESTS = *

@@ -43,6 +43,7 @@ static double default_of(const struct mm_param *row, unsigned axis)
 size_t mm_params_names(const struct mm_param *table, const char **names)
 {
     size_t count = 0;
+    MM_ASSERT(table);
     for (; table[count].name; count++) {
         MM_ASSERT(count < MM_MAX_PARAMS);
         names[count] = table[count].name;
@@ -172,6 +173,7 @@ static bool read_list(const struct mm_param *row, const struct mm_value *value,
 {
     /* A query has no way but `key=5` to write a plain list of one. */
     const struct mm_param *item_row = row->item;
+    MM_ASSERT(item_row);
     bool listed = json_is_array(value->json);
     if (!listed && (item_row->axes || item_row->item || item_row->fields))
         return mm_value_expected(value, "a list", err);

@@ -11,7 +11,7 @@ static void set_span(struct mm_hex_region *region, int axis, int32_t cells, int 
             high = MM_MAX((part + 1) * cells / parts, low + 1);
     int32_t before = part == 0 ? edge : cut, after = part == parts - 1 ? edge : cut;
     int32_t borders = before + after, room = (high - low) * 2 / 3;
-    if (borders >= high - low) { /* nothing would be left: leave a third */
+    if (borders > 0 && borders >= high - low) { /* nothing would be left: leave a third */
         before = before * room / borders;
         after = after * room / borders;
     }

@@ -19,7 +19,8 @@ import { fragmentShader, LOCATIONS, MODES, PASSES, vertexShader } from "./shader
  * @property {number[]} grid from the stage to the ground's cells: offset, then scale
  */
 
-const SHADOW_SIZE = 2048;
+/** Shadows finer than the screen would only cost time. */
+const SHADOW_SIZE = Math.max(screen.width, screen.height) * devicePixelRatio > 1024 ? 2048 : 1024;
 
 /** @param {WebGL2RenderingContext} gl */
 function makeProgram(gl) {

@@ -64,7 +64,7 @@ TEST(pieces_stand_at_their_pivots_and_keep_their_vertices)
                 "{'name':'piece_2','translation':[2,0,1],'children':[5]},"
                 "{'translation':[-2,0,-1],'mesh':2}]");
     struct sample *bare = sample_make(sample_new(5, 4), "bin?buffer=0");
-    ck_assert(memcmp(glb.payload, bare->bytes, bare->output.size) == 0);
+    ck_assert(glb.payload && memcmp(glb.payload, bare->bytes, bare->output.size) == 0);
     sample_free(bare);
     close_glb(glb);
 }
@@ -119,6 +119,7 @@ TEST(the_nodes_decode_normalised_positions)
     expect_json(glb.root, "nodes/0/children", "[1,3]");
     expect_json(glb.root, "nodes/4/mesh", "1");
     int16_t last_x;
+    REQUIRE(glb.payload, "the file has no buffer");
     memcpy(&last_x, glb.payload + 88, sizeof last_x);
     ck_assert_int_eq(json_integer_value(json_at(glb.root, "accessors/4/max/0")), last_x);
     double x = last_x / 32767.0 * json_number_value(json_at(glb.root, "nodes/4/scale/0")) +
