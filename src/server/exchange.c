@@ -248,5 +248,8 @@ void mm_exchange_abort(struct mm_exchange *exchange)
         setsockopt(mm_exchange_socket(exchange), SOL_SOCKET, SO_LINGER,
                    &(struct linger){.l_onoff = 1}, sizeof(struct linger));
     shutdown(mm_exchange_socket(exchange), SHUT_RDWR);
+    /* libmicrohttpd frees a connection that a reader has failed only when it next checks its
+     * timeout, and it checks those with a timeout of their own at every run. */
+    MHD_set_connection_option(exchange->connection, MHD_CONNECTION_OPTION_TIMEOUT, 1U);
     mm_exchange_wake(exchange);
 }

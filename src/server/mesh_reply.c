@@ -163,7 +163,9 @@ static ssize_t read_stream(void *context, uint64_t position, char *out, size_t r
 {
     struct mm_exchange *exchange = context;
     struct mm_delivery *delivery = &exchange->delivery;
-    if (exchange->aborted || delivery->job->state == MM_JOB_FAILED)
+    if (delivery->job->state == MM_JOB_FAILED)
+        mm_exchange_abort(exchange);
+    if (exchange->aborted)
         return MHD_CONTENT_READER_END_WITH_ERROR;
     size_t size = delivery->ring ? mm_stream_read(&delivery->ring->stream, position, out, room)
                                  : mm_stream_read(&delivery->job->fill,

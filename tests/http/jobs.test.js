@@ -1,5 +1,6 @@
 // Equal requests share work, slow clients hold nobody up, and hang-ups cancel.
 import assert from "node:assert/strict";
+import { setTimeout as sleep } from "node:timers/promises";
 import { assertProblem, assertSameBytes, COLLAPSED, HIT, MISS } from "./support/expect.js";
 import { openFiles, peakResidentBytes, until, untilIdle, whileStopped } from "./support/process.js";
 import { HUGE, LARGE, manyQuads } from "./support/requests.js";
@@ -93,6 +94,26 @@ serverTest(
       await until(() => openFiles(server.pid) <= files);
     }
     assertSameBytes((await server.mesh(LARGE)).body, await largeBytes());
+  },
+);
+
+serverTest(
+  "a reply that is dropped while it waits for a worker keeps no socket",
+  ["--cache-size", "0", "--workers", "1"],
+  async (server) => {
+    await server.mesh("box.glb");
+    const files = openFiles(server.pid);
+    for (let i = 0; i < 3; i++) {
+      // Tiny numbers are slow to print, so the reply spends its time waiting.
+      const { connection } = await startReading(server, "plane.obj?resolution=200&size=1e-6");
+      await whileStopped(server.pid, async () => {
+        connection.reset();
+        await sleep(50); // so that a tick is due, and sees the reset first
+      });
+      // Were that socket left to a timeout, the older connection would have met its own by then.
+      await until(() => openFiles(server.pid) <= files);
+      assert.equal(openFiles(server.pid), files);
+    }
   },
 );
 

@@ -82,6 +82,10 @@ export class RawConnection {
     return { ...head, body: await this.readBody(head) };
   }
 
+  reset() {
+    this.#socket.resetAndDestroy();
+  }
+
   close() {
     this.#socket.destroy();
   }
