@@ -30,6 +30,9 @@ static Suite *suite_of(const char *file)
 
 void unit_register(const char *file, const TTest *test, int repeats)
 {
+    const char *chosen = getenv("UNIT_FILES");
+    if (chosen && !strstr(chosen, strrchr(file, '/')))
+        return;
     TCase *test_case = tcase_create(test->name);
     tcase_set_timeout(test_case, TIMEOUT_SECONDS);
     tcase_add_loop_test(test_case, test, 0, repeats);

@@ -1,5 +1,6 @@
 /* Check tests that register themselves, so that none can be written and never run.
- * A file is a suite: CK_RUN_SUITE=number_test ./unit-tests runs one, CK_RUN_CASE one test. */
+ * A file is a suite: CK_RUN_SUITE=number_test ./unit-tests runs one, CK_RUN_CASE one test, and
+ * UNIT_FILES, a list of paths, several. */
 #ifndef TESTS_UNIT_H
 #define TESTS_UNIT_H
 
