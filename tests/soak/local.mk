@@ -1,7 +1,6 @@
 EXTRA_DIST += %D%/soak.js %D%/traffic.js
 
 # `make soak DURATION=60` runs for a minute.
-DURATION = 600
 .PHONY: soak
 soak: $(bin_PROGRAMS)
-	@MESHMILL='$(abs_builddir)/meshmill$(EXEEXT)' node $(srcdir)/%D%/soak.js $(DURATION)
+	@MESHMILL='$(abs_builddir)/meshmill$(EXEEXT)' node $(srcdir)/%D%/soak.js "$${DURATION:-600}"
