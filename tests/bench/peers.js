@@ -25,3 +25,6 @@ export async function time(run, passes) {
   }
   return median(times);
 }
+
+/** A server's flags. The peers keep this process busy for longer than a connection may idle. */
+export const UNCACHED = ["--log", "off", "--cache-size", "0", "--client-timeout", "1000"];

@@ -5,7 +5,7 @@ import { Mesh, MeshStandardMaterial, SphereGeometry, TorusGeometry } from "three
 import { MISS } from "../../http/support/expect.js";
 import { runProgram, withServer } from "../../http/support/server.js";
 import { download, inProcess, interleave, median } from "../measure.js";
-import { exportGlb, time } from "../peers.js";
+import { exportGlb, time, UNCACHED } from "../peers.js";
 
 const [AROUND, ALONG] = [1024, 512];
 const PASSES = 5; // as in fill.c
@@ -87,7 +87,7 @@ function overHttp(shape) {
     const [ours, peer] = samples.map(median);
     return [{ name, unit: "ms", ours, peer, peerName: "three.js", atMost: 1 / 25 }];
   }
-  return { name, run: () => withServer(["--log", "off", "--cache-size", "0"], measure) };
+  return { name, run: () => withServer(UNCACHED, measure) };
 }
 
 /** @param {Shape} shape @returns {import("../run.js").Case} */

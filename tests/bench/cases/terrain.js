@@ -5,7 +5,7 @@ import { BufferAttribute, Mesh, MeshStandardMaterial, PlaneGeometry } from "thre
 import { MISS } from "../../http/support/expect.js";
 import { withServer } from "../../http/support/server.js";
 import { download, inProcess, interleave, median } from "../measure.js";
-import { exportGlb, time } from "../peers.js";
+import { exportGlb, time, UNCACHED } from "../peers.js";
 
 const [CELLS, SIZE, FEATURE_SIZE, OCTAVES, AMPLITUDE] = [1024, 4096, 800, 6, 160];
 const SIDE = CELLS + 1;
@@ -73,7 +73,7 @@ function overHttp() {
     const [ours, peer] = samples.map(median);
     return [{ name, unit: "ms", ours, peer, peerName: "three.js", atMost: 1 / 35 }];
   }
-  return { name, run: () => withServer(["--log", "off", "--cache-size", "0"], measure) };
+  return { name, run: () => withServer(UNCACHED, measure) };
 }
 
 export default [bareHeights(), overHttp()];
