@@ -15,6 +15,7 @@ CLEANFILES =
 
 include src/base/local.mk
 include src/geometry/local.mk
+include src/ops/local.mk
 include src/import/local.mk
 include src/generators/local.mk
 include src/layout/local.mk

@@ -3,6 +3,7 @@ unit_sources =
 include %D%/support/local.mk
 include %D%/unit/base/local.mk
 include %D%/unit/generators/local.mk
+include %D%/unit/ops/local.mk
 include %D%/unit/import/local.mk
 include %D%/unit/layout/local.mk
 include %D%/unit/request/local.mk

@@ -1,14 +1,18 @@
 core_sources += \
 	%D%/delaunay.c %D%/delaunay.h \
+	%D%/frames.h \
 	%D%/lattice.h \
 	%D%/measure.c \
+	%D%/model.c %D%/model.h %D%/model_source.c \
 	%D%/placement.c %D%/placement.h \
 	%D%/predicates.c %D%/predicates.h \
+	%D%/projection.h \
 	%D%/sheaf.c %D%/sheet.c %D%/sheet.h \
 	%D%/source.c %D%/source.h \
 	%D%/tin.h \
 	%D%/triangulate.c %D%/triangulate.h \
-	%D%/vec3.h
+	%D%/vec3.h \
+	%D%/weld.h
 
 kernel_sources += %D%/lattice_kernel.c
 include %D%/noise/local.mk

@@ -62,8 +62,13 @@ struct mm_part {
     struct mm_bounds bounds; /* exactly those of its float32 positions */
 };
 
+enum mm_piece_kind { MM_UNCUT, MM_FRONT, MM_BACK, MM_SHARD };
+
 struct mm_piece {
     float pivot[3];
+    enum mm_piece_kind kind; /* what the last cut or fracture made of it */
+    double volume;           /* unless uncut; NaN if it is not closed */
+    uint32_t site;           /* of a shard: its number among the fracture's sites */
 };
 
 /* What a source promises, after welding on exactly equal positions. The tests hold it to these. */

@@ -11,3 +11,4 @@ core_sources += \
 	%D%/png_heights.c \
 	%D%/tiff_file.c %D%/tiff_file.h \
 	%D%/tiff_heights.c
+include %D%/models/local.mk

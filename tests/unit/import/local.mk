@@ -6,3 +6,4 @@ unit_sources += \
 	%D%/png_heights_test.c \
 	%D%/real_files_test.c \
 	%D%/tiff_heights_test.c
+include %D%/models/local.mk

@@ -1,0 +1,49 @@
+/* What the readers of 3D model files have in common. */
+#ifndef MM_IMPORT_MODELS_MODEL_FORMAT_H
+#define MM_IMPORT_MODELS_MODEL_FORMAT_H
+
+#include "geometry/model.h"
+#include "import/input.h"
+
+/* What a file held that a model cannot. */
+enum mm_left_out {
+    MM_LEFT_TEXTURES = 1 << 0,
+    MM_LEFT_SKINS = 1 << 1,
+    MM_LEFT_ANIMATIONS = 1 << 2,
+    MM_LEFT_MORPH_TARGETS = 1 << 3,
+    MM_LEFT_CAMERAS = 1 << 4,
+    MM_LEFT_LIGHTS = 1 << 5,
+    MM_LEFT_POINTS = 1 << 6,
+    MM_LEFT_LINES = 1 << 7,
+    MM_LEFT_CURVES = 1 << 8,
+    MM_LEFT_MATERIAL_FILES = 1 << 9,
+    MM_LEFT_EXTRA_UVS = 1 << 10,
+    MM_LEFT_OTHER_SCENES = 1 << 11,
+};
+
+/* A model as its file has it, in one piece with a part for each material. Positions are finite and
+ * in the file's own frame. Normals, tangents and uvs are NaN where the file has none, and not
+ * otherwise checked; uvs have their origin at the top left. Triangles may lack an area, and
+ * vertices may be unused or repeated. */
+struct mm_model_file {
+    struct mm_model model; /* the caller sets its `limit` */
+
+    /* One block, which the parts point into: the materials, and then their names in UTF-8. NULL if
+     * the only part has mm_surface_material. */
+    struct mm_material *materials;
+    unsigned left_out;
+};
+
+struct mm_model_format {
+    const char *name; /* "glb", "gltf", "obj" or "stl" */
+
+    /* From the first window of a fresh input, without moving it. */
+    bool (*recognises)(const struct mm_input *input);
+
+    /* In one lengthy task, from a fresh input, with input->work's memory; frees its scratch. */
+    bool (*read)(struct mm_input *input, struct mm_model_file *file, struct mm_error *err);
+};
+
+extern const struct mm_model_format mm_glb_format, mm_gltf_format, mm_obj_format, mm_stl_format;
+
+#endif

@@ -1,0 +1,4 @@
+core_sources += %D%/op.h
+include %D%/shape/local.mk
+include %D%/reduce/local.mk
+include %D%/cut/local.mk

@@ -1,0 +1,46 @@
+/* An op changes a model. It knows nothing of generators, layouts, files or HTTP. */
+#ifndef MM_OPS_OP_H
+#define MM_OPS_OP_H
+
+#include "base/param.h"
+#include "geometry/model.h"
+
+/* What ops learn on the way, for `data`. Each op of a list gets the same one, which starts zero. */
+struct mm_findings {
+    /* The last fracture's sites, relative to the model's origin. Ops that move the model move
+     * these too. */
+    struct mm_vec3 *sites;
+    uint32_t site_count;
+
+    bool capped;           /* a cut or fracture tried to cap its cuts */
+    uint64_t missing_caps; /* the outlines that it could not close, the mesh being open there */
+
+    bool simplified;
+    double simplify_error; /* in metres, summed over the list's simplifications */
+    double simplify_ratio; /* of the triangles that the last one left to those that it was given */
+};
+
+struct mm_op {
+    const char *name;
+    const char *description;
+    unsigned revision; /* in every ETag: raise it whenever the same request's bytes change */
+    bool uses_meshoptimizer; /* whose version, and the CPU, then enter the ETag too */
+    const struct mm_param *params;
+    size_t options_size;
+    const char *const *examples; /* whole requests in JSON, ending with NULL */
+
+    /* As a generator's. May be NULL. */
+    bool (*settle)(void *options, struct mm_error *err);
+
+    /* Runs as a quick task in a stage of its own, when the model is ready, and adds stages that
+     * change it. The model may be empty. Before and after, every triangle has an area and every
+     * vertex is used. Points in `options` are absolute; the model's are relative to its origin.
+     * Errors point into the op's own object. All three arguments outlive the work. */
+    bool (*apply)(const void *options, struct mm_model *model, struct mm_findings *findings,
+                  struct mm_work *work, struct mm_error *err);
+};
+
+/* The registry, in the catalogue's order, ending with NULL. */
+extern const struct mm_op *const mm_ops[];
+
+#endif
