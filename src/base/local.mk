@@ -1,4 +1,5 @@
 core_sources += \
+	%D%/arena.c %D%/arena.h \
 	%D%/asset.h \
 	%D%/clock.h \
 	%D%/error.c %D%/error.h \

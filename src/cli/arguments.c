@@ -1,7 +1,7 @@
 #include "cli/arguments.h"
 
+#include "base/arena.h"
 #include "cli/paths.h"
-#include "request/arena.h"
 #include "request/catalogue.h"
 #include "request/parse.h"
 #include "request/query_writer.h"

@@ -1,5 +1,4 @@
 core_sources += \
-	%D%/arena.c %D%/arena.h \
 	%D%/catalogue.c %D%/catalogue.h \
 	%D%/common.c %D%/common.h \
 	%D%/key.c %D%/key.h \

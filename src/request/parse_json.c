@@ -1,7 +1,7 @@
 #include "request/parse.h"
 
+#include "base/arena.h"
 #include "base/size.h"
-#include "request/arena.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* "plane.glb?size=4,2" to {"generator": "plane", "format": "glb", "size": ["4", "2"]}. */
 #include "request/parse.h"
 
-#include "request/arena.h"
+#include "base/arena.h"
 #include "request/request.h"
 
 #include <string.h>

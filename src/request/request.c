@@ -1,7 +1,7 @@
 #include "request/request.h"
 
+#include "base/arena.h"
 #include "base/json_writer.h"
-#include "request/arena.h"
 #include "request/common.h"
 #include "request/key.h"
 #include "request/reader.h"

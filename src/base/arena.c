@@ -1,4 +1,4 @@
-#include "request/arena.h"
+#include "base/arena.h"
 
 #include "base/size.h"
 

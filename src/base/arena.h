@@ -1,9 +1,9 @@
-/* Scratch memory for the reading of one request, jansson's included, counted against its budget.
+/* Scratch memory for the reading of one request or file, jansson's included, within its budget.
  *
  * jansson's allocator is one per process. Ours is installed at the first reading, and hands every
  * call made outside mm_arena_run() to the one that it found. */
-#ifndef MM_REQUEST_ARENA_H
-#define MM_REQUEST_ARENA_H
+#ifndef MM_BASE_ARENA_H
+#define MM_BASE_ARENA_H
 
 #include "base/memory.h"
 
