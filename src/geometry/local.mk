@@ -12,7 +12,7 @@ core_sources += \
 	%D%/tin.h \
 	%D%/triangulate.c %D%/triangulate.h \
 	%D%/vec3.h \
-	%D%/weld.h
+	%D%/weld.c %D%/weld.h
 
 kernel_sources += %D%/lattice_kernel.c
 include %D%/noise/local.mk

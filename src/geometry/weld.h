@@ -4,12 +4,17 @@
 
 #include "geometry/model.h"
 
+/* The vertices and triangles of the piece that starts with part number *part, as one part. Moves
+ * *part on to the next piece's first. */
+struct mm_part mm_next_piece(const struct mm_model *model, uint32_t *part);
+
 /* Writes for each vertex the first one with exactly its position. */
 bool mm_find_twins(const struct mm_vertex *vertices, uint32_t count, uint32_t *first_twin,
                    struct mm_memory *memory, struct mm_error *err);
 
 /* Moves each position onto an earlier one of its piece that is within `tolerance`, whatever their
- * other attributes. None moves further than that. Follow it with mm_model_compact(). */
+ * other attributes. None moves further than that. Clears `guarantees` if any moves. Follow it with
+ * mm_model_compact(). */
 bool mm_snap_positions(struct mm_model *model, double tolerance, struct mm_work *work,
                        struct mm_error *err);
 
