@@ -9,6 +9,7 @@ struct mm_stage {
     void *state;
     size_t count;
     uint64_t items;
+    const struct mm_scope *scope;
 };
 
 void mm_work_init(struct mm_work *work, struct mm_budget *budget)
@@ -33,11 +34,32 @@ bool mm_work_add(struct mm_work *work, mm_task *run, void *state, size_t count, 
         return false;
     pthread_mutex_lock(&work->lock);
     MM_ASSERT(!work->running || work->stages->count == 1);
-    *stage = (struct mm_stage){*work->insertion, run, state, count, items};
+    const struct mm_scope *scope = work->running ? work->stages->scope : NULL;
+    *stage = (struct mm_stage){*work->insertion, run, state, count, items, scope};
     *work->insertion = stage;
     work->insertion = &stage->next;
     pthread_mutex_unlock(&work->lock);
     return true;
+}
+
+void mm_work_enter(struct mm_work *work, struct mm_scope *scope)
+{
+    pthread_mutex_lock(&work->lock);
+    MM_ASSERT(work->running && work->stages->count == 1);
+    scope->outer = work->stages->scope;
+    work->stages->scope = scope;
+    pthread_mutex_unlock(&work->lock);
+}
+
+/* Only what the client can mend is laid at an item's door. */
+static void blame_scope(const struct mm_scope *scope, struct mm_error *err)
+{
+    for (const char *joint = ": "; scope && mm_code_status(err->code) < 500; joint = ".") {
+        mm_error_set(err, err->code, err->pointer, "%s[%zu]%s%s", scope->list, scope->index, joint,
+                     err->detail);
+        mm_error_within(err, "/%s/%zu", scope->list, scope->index);
+        scope = scope->outer;
+    }
 }
 
 void mm_work_cancel(struct mm_work *work)
@@ -85,6 +107,7 @@ static bool run_task(struct mm_work *work)
 
     /* Tasks are claimed in order, so the lowest failure is the same on any number of threads. */
     if (!succeeded && (work->error.code == MM_OK || index < work->failed_index)) {
+        blame_scope(stage->scope, &error);
         work->error = error;
         work->failed_index = index;
     }

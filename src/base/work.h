@@ -40,6 +40,17 @@ struct mm_work {
 bool mm_work_add(struct mm_work *work, mm_task *run, void *state, size_t count, uint64_t items,
                  struct mm_error *err);
 
+/* An item of a list in the request, such as the third of `ops`. */
+struct mm_scope {
+    const char *list;
+    size_t index;
+    const struct mm_scope *outer; /* set by mm_work_enter() */
+};
+
+/* From the task of a stage that has only one: its errors, and those of the stages that it goes on
+ * to add, point into that item. The scope must last until they have run. */
+void mm_work_enter(struct mm_work *work, struct mm_scope *scope);
+
 /* False, with *err set, once the result is no longer wanted. Lengthy tasks ask every few
  * milliseconds. */
 bool mm_work_wanted(struct mm_work *work, struct mm_error *err);

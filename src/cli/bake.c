@@ -99,7 +99,7 @@ static bool read_request(struct bake *bake, char **arguments, struct mm_error *e
         return mm_fail(err, MM_ERR_UNSUPPORTED_OPTION, "/format",
                        "tiles are always glb; leave format out");
     const char *query = strchr(mesh->key, '?');
-    mm_text_add(&url, mesh->generator->name);
+    mm_text_add(&url, mesh->recipe.generator->name);
     mm_text_add(&url, "/tileset.json");
     mm_text_add(&url, query ? query : "?");
     mm_text_add(&url, tiling.data);

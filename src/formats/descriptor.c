@@ -121,7 +121,7 @@ void mm_descriptor_write(const struct mm_plan *plan, struct mm_text *out)
     double origin[3];
     mm_space_origin(space, source->origin, origin);
 
-    mm_json_string(out, "generator", plan->request->generator->name);
+    mm_json_string(out, "generator", plan->request->recipe.generator->name);
     mm_json_string(out, "space", mm_space_names[space]);
     mm_json_int(out, "vertex_count", source->vertex_count);
     mm_json_int(out, "index_count", 3 * (int64_t)source->triangle_count);

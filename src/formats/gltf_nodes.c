@@ -105,7 +105,7 @@ void mm_gltf_write_scene(const struct mm_plan *plan, struct mm_text *out)
     mm_json_raw(out, "scenes", "[{\"nodes\":[0]}]");
     mm_json_array(out, "nodes");
     mm_json_object(out, NULL);
-    mm_json_string(out, "name", plan->request->generator->name);
+    mm_json_string(out, "name", plan->request->recipe.generator->name);
     write_translation(out, source->origin);
     if (!source->part_count)
         mm_json_object_end(out);

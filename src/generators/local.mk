@@ -8,6 +8,7 @@ core_sources += \
 	%D%/grids/triangle_grid.c \
 	%D%/land.h \
 	%D%/quads.c \
+	%D%/recipe.c %D%/recipe.h \
 	%D%/registry.c \
 	%D%/samples.c %D%/samples.h
 

@@ -11,7 +11,7 @@ static bool prepare_source(struct mm_work *work, void *state, size_t index, stru
     (void)index;
     if (mesh->request->resource == MM_RESOURCE_TILE)
         return mm_tile_prepare(mesh->request, &mesh->source, work, err);
-    return mesh->request->generator->prepare(mesh->request->options, &mesh->source, work, err);
+    return mm_recipe_prepare(&mesh->request->recipe, &mesh->source, work, err);
 }
 
 static bool plan_output(struct mm_work *work, void *state, size_t index, struct mm_error *err)

@@ -74,10 +74,10 @@ static bool place(struct mm_work *work, void *state, size_t index, struct mm_err
 static bool check_unscaled(const struct mm_request *request, struct mm_error *err)
 {
     static const char *const pointers[] = {"/fit", "/cell_size"};
-    for (const struct mm_param *param = request->generator->params; param->name; param++)
+    for (const struct mm_param *param = request->recipe.generator->params; param->name; param++)
         for (size_t i = 0; i < MM_COUNT_OF(pointers); i++)
             if (strcmp(param->name, pointers[i] + 1) == 0 &&
-                !isnan(*(const double *)((const char *)request->options + param->offset)))
+                !isnan(*(const double *)((const char *)request->recipe.options + param->offset)))
                 return mm_fail(err, MM_ERR_INVALID_VALUE, pointers[i],
                                "%s does not apply with place=source, where the land has its true "
                                "size; leave it out, or give place=LONGITUDE,LATITUDE",
@@ -92,8 +92,8 @@ static bool survey(struct mm_work *work, void *state, size_t index, struct mm_er
     (void)index;
     if (request->tiling.place == MM_PLACE_SOURCE && !check_unscaled(request, err))
         return false;
-    return request->generator->survey(request->options, request->tiling.extent, &tree->land, work,
-                                      err);
+    return request->recipe.generator->survey(request->recipe.options, request->tiling.extent,
+                                             &tree->land, work, err);
 }
 
 bool mm_tree_survey(struct mm_tree *tree, const struct mm_request *request, struct mm_work *work,

@@ -6,6 +6,7 @@
 #include "request/layout_syntax.h"
 #include "request/query_writer.h"
 #include "request/schema.h"
+#include "request/steps.h"
 
 #include <string.h>
 
@@ -38,7 +39,8 @@ static const char *const reserved[] = {"generator", "extent",  "place",
 
 /* For a key that a row cannot describe. A hook left out falls back on the row. */
 struct syntax {
-    bool (*read)(const struct mm_value *value, struct mm_request *request, struct mm_error *err);
+    bool (*read)(const struct mm_value *value, struct mm_request *request, struct mm_memory *memory,
+                 struct mm_error *err);
     bool (*is_default)(const struct mm_request *request);
     void (*write)(const struct mm_request *request, enum mm_spelling spelling, struct mm_text *out,
                   const char *key);
@@ -50,44 +52,33 @@ static bool is_gltf(const struct mm_request *request)
     return GLTF >> request->format & 1;
 }
 
-static bool read_ops(const struct mm_value *value, struct mm_request *request, struct mm_error *err)
+static bool read_ops(const struct mm_value *value, struct mm_request *request,
+                     struct mm_memory *memory, struct mm_error *err)
 {
-    (void)request;
-    bool listed = json_is_array(value->json);
-    if (!mm_value_given(value) || (listed && !json_array_size(value->json)))
-        return true;
-    struct mm_value first = listed ? mm_value_item(value, 0) : *value;
-    struct mm_value op = json_is_object(first.json) ? mm_value_member(&first, "op") : first;
-    if (!json_string_length(op.json))
-        return mm_value_expected(value, "a list of {\"op\": NAME, ...}", err);
-    return mm_value_fail(&op, err, MM_ERR_UNKNOWN_VALUE,
-                         "names the unknown op %s; this version has none",
-                         mm_quoted(json_string_value(op.json), json_string_length(op.json)).text);
+    return mm_steps_read(value, &request->recipe, memory, err);
 }
 
 static bool has_no_ops(const struct mm_request *request)
 {
-    (void)request;
-    return true;
+    return !request->recipe.step_count;
 }
 
 static void write_ops(const struct mm_request *request, enum mm_spelling spelling,
                       struct mm_text *out, const char *key)
 {
-    (void)request;
-    (void)spelling;
-    mm_json_raw(out, key, "[]");
+    mm_steps_write(&request->recipe, spelling, out, key);
 }
 
 static void write_ops_schema(struct mm_text *out)
 {
     mm_json_string(out, "type", "array");
-    mm_json_int(out, "maxItems", 0);
+    mm_json_int(out, "maxItems", MM_MAX_STEPS);
 }
 
 static bool read_layout(const struct mm_value *value, struct mm_request *request,
-                        struct mm_error *err)
+                        struct mm_memory *memory, struct mm_error *err)
 {
+    (void)memory;
     return !mm_value_given(value) || mm_layout_read(value, is_gltf(request), &request->layout, err);
 }
 
@@ -105,10 +96,10 @@ static void write_layout(const struct mm_request *request, enum mm_spelling spel
 static const struct mm_param space_row = {MM_CHOICE(struct mm_request, space, mm_space_names)};
 
 static bool read_space(const struct mm_value *value, struct mm_request *request,
-                       struct mm_error *err)
+                       struct mm_memory *memory, struct mm_error *err)
 {
     request->space = default_spaces[request->format];
-    return !mm_value_given(value) || mm_param_read(&space_row, value, request, NULL, err);
+    return !mm_value_given(value) || mm_param_read(&space_row, value, request, memory, err);
 }
 
 static bool has_default_space(const struct mm_request *request)
@@ -121,11 +112,11 @@ static const struct mm_param buffer_number = {MM_INT(struct mm_request, buffer),
 static const char *const buffer_names[] = {"index", NULL};
 
 static bool read_buffer(const struct mm_value *value, struct mm_request *request,
-                        struct mm_error *err)
+                        struct mm_memory *memory, struct mm_error *err)
 {
     request->buffer = mm_value_given(value) ? MM_BUFFER_INDEX : MM_BUFFER_ALL;
     if (!mm_value_given(value) || mm_value_find(value, buffer_names) >= 0 ||
-        mm_param_read(&buffer_number, value, request, NULL, err))
+        mm_param_read(&buffer_number, value, request, memory, err))
         return true;
     if (err->code == MM_ERR_WRONG_TYPE)
         mm_value_type_error(value, "a vertex buffer's number or \"index\"", err);
@@ -161,7 +152,7 @@ static void write_buffer_schema(struct mm_text *out)
 #define VIEW_ROW MM_REALS(struct mm_request, view), .min = -360, .max = 360, .preset = {30, 25}
 
 static bool read_view(const struct mm_value *value, struct mm_request *request,
-                      struct mm_error *err)
+                      struct mm_memory *memory, struct mm_error *err)
 {
     static const struct mm_param row = {VIEW_ROW};
     double elevation;
@@ -172,7 +163,7 @@ static bool read_view(const struct mm_value *value, struct mm_request *request,
                                  "is the elevation, and must be between -90 and 90, got %s",
                                  mm_number_text(elevation).text);
     }
-    return mm_param_read(&row, value, request, NULL, err);
+    return mm_param_read(&row, value, request, memory, err);
 }
 
 /* `format` comes first: the others are read in its light. The order is that of canonical keys. */
@@ -274,10 +265,10 @@ static void list_formats(const struct common_key *key, const char *names[FORMAT_
 }
 
 static bool read_key(const struct common_key *key, const struct mm_value *value,
-                     struct mm_request *request, struct mm_error *err)
+                     struct mm_request *request, struct mm_memory *memory, struct mm_error *err)
 {
-    if (!(key->syntax.read ? key->syntax.read(value, request, err)
-                           : mm_param_read(&key->row, value, request, NULL, err)))
+    if (!(key->syntax.read ? key->syntax.read(value, request, memory, err)
+                           : mm_param_read(&key->row, value, request, memory, err)))
         return false;
     if (is_honoured(key, request) || is_default(key, request))
         return true;
@@ -289,10 +280,10 @@ static bool read_key(const struct common_key *key, const struct mm_value *value,
 }
 
 bool mm_common_read(const struct mm_value *members, struct mm_request *request,
-                    struct mm_error *err)
+                    struct mm_memory *memory, struct mm_error *err)
 {
     for (size_t i = 0; i < MM_COMMON_KEY_COUNT; i++)
-        if (!read_key(&keys[i], &members[i], request, err))
+        if (!read_key(&keys[i], &members[i], request, memory, err))
             return false;
     return true;
 }
@@ -323,7 +314,7 @@ void mm_common_schema(struct mm_text *out)
             key->syntax.schema(out);
         else
             mm_schema_type(&key->row, out);
-        read_key(key, &(struct mm_value){0}, &defaults, &unused);
+        read_key(key, &(struct mm_value){0}, &defaults, NULL, &unused);
         write_value(key, &defaults, MM_SPELL_FULL, out, "default");
         mm_json_bool(out, "x-common", true);
         const char *formats[FORMAT_COUNT + 1];

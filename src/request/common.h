@@ -17,7 +17,7 @@ const struct mm_param *mm_common_row(size_t index);
 bool mm_common_reserves(const char *name);
 
 bool mm_common_read(const struct mm_value *members, struct mm_request *request,
-                    struct mm_error *err);
+                    struct mm_memory *memory, struct mm_error *err);
 
 /* MM_SPELL_FULL writes, as members, all that the format honours. MM_SPELL_QUERY writes "&key=value"
  * for what differs from the default and is not in the path. */

@@ -1,7 +1,7 @@
 #include "request/key.h"
 
 #include "request/common.h"
-#include "request/query_writer.h"
+#include "request/unsettle.h"
 
 #include <meshoptimizer.h>
 #include <png.h>
@@ -12,116 +12,39 @@
 /* In every ETag: raise it whenever a layout or a format gives other bytes for the same source. */
 enum { OUTPUT_REVISION = 1 };
 
-/* The search for the least that must be said to settle into a request's options. It starts from
- * those options alone, so that how they were spelt leaves no trace. */
-struct search {
-    const struct mm_generator *generator;
-    const char *settled;
-    char *said, *trial;
-};
-
-static bool is_derivable(const struct mm_param *row)
-{
-    return row->flags & (MM_OPTIONAL | MM_SHORTHAND);
-}
-
-static void leave_out(const struct mm_param *row, void *options)
-{
-    if (!(row->flags & MM_REQUIRED))
-        mm_param_set_default(row, options);
-}
-
-static void shorten(const struct mm_param *row, void *options)
-{
-    if (row->flags & MM_SHORTHAND)
-        mm_param_shorten(row, options);
-}
-
-typedef void cut_function(const struct mm_param *row, void *options);
-
-static void cut_rows(const struct mm_param *rows, size_t count, cut_function *cut, void *options)
-{
-    for (size_t i = 0; i < count; i++)
-        if (is_derivable(&rows[i]))
-            cut(&rows[i], options);
-}
-
-/* Makes the cut if the options still settle as they did. */
-static bool try_cut(struct search *search, const struct mm_param *rows, size_t count,
-                    cut_function *cut)
-{
-    const struct mm_generator *generator = search->generator;
-    memcpy(search->trial, search->said, generator->options_size);
-    cut_rows(rows, count, cut, search->trial);
-    struct mm_error ignored;
-    if (!generator->settle(search->trial, &ignored))
-        return false;
-    for (const struct mm_param *row = generator->params; row->name; row++)
-        if (memcmp(search->trial + row->offset, search->settled + row->offset, row->size) != 0)
-            return false;
-    cut_rows(rows, count, cut, search->said);
-    return true;
-}
-
-static void unsettle(struct search *search, size_t row_count)
-{
-    const struct mm_param *rows = search->generator->params;
-    memcpy(search->said, search->settled, search->generator->options_size);
-    if (try_cut(search, rows, row_count, leave_out))
-        return;
-    /* Backwards, since later rows tend to be derived from earlier ones. */
-    for (size_t i = row_count; i-- > 0;) {
-        if (!is_derivable(&rows[i]))
-            continue;
-        if ((rows[i].flags & MM_REQUIRED) || !try_cut(search, &rows[i], 1, leave_out))
-            try_cut(search, &rows[i], 1, shorten);
-    }
-}
-
-static void write_pairs(const struct mm_param *table, const void *options, struct mm_text *out)
-{
-    for (const struct mm_param *row = table; row->name; row++) {
-        if (mm_param_is_default(row, options))
-            continue;
-        size_t start = mm_query_begin_pair(out, row->name);
-        mm_param_write(row, options, MM_SPELL_QUERY, out, NULL);
-        mm_query_end_pair(out, start);
-    }
-}
-
-static bool write_options(const struct mm_request *request, struct mm_text *out)
-{
-    const struct mm_generator *generator = request->generator;
-    bool derives = false;
-    size_t row_count = 0;
-    for (; generator->params[row_count].name; row_count++)
-        derives = derives || is_derivable(&generator->params[row_count]);
-    if (!derives || !generator->settle) {
-        write_pairs(generator->params, request->options, out);
-        return true;
-    }
-    char *copies = mm_alloc(out->memory, 2, generator->options_size, out->err);
-    if (!copies)
-        return false;
-    struct search search = {generator, request->options, copies, copies + generator->options_size};
-    unsettle(&search, row_count);
-    write_pairs(generator->params, search.said, out);
-    mm_free(out->memory, copies);
-    return true;
-}
-
 static uint64_t mix_name(uint64_t seed, const char *name)
 {
     return XXH3_64bits_withSeed(name, strlen(name), seed);
 }
 
-/* What decides the bytes besides the key. Another library's may vary with its version and the CPU.
- */
+/* Another library's results may vary with its version and the CPU. */
+static uint64_t mix_meshoptimizer(uint64_t seed)
+{
+    return mix_name(seed, MM_HOST_CPU) ^ MESHOPTIMIZER_VERSION;
+}
+
+static uint64_t mix_revision(uint64_t seed, unsigned revision)
+{
+    const unsigned char bytes[] = {revision & 255, revision >> 8 & 255};
+    return XXH3_64bits_withSeed(bytes, sizeof bytes, seed);
+}
+
+static uint64_t mix_ops(uint64_t seed, const struct mm_recipe *recipe)
+{
+    for (size_t i = 0; i < recipe->step_count; i++) {
+        const struct mm_op *op = recipe->steps[i].op;
+        seed = mix_revision(op->uses_meshoptimizer ? mix_meshoptimizer(seed) : seed, op->revision);
+    }
+    return seed;
+}
+
+/* What decides the bytes besides the key. */
 static uint64_t revisions_of(const struct mm_request *request)
 {
-    uint64_t ours = (uint64_t)OUTPUT_REVISION << 32 | request->generator->revision;
+    uint64_t ours = (uint64_t)OUTPUT_REVISION << 32 | request->recipe.generator->revision;
+    ours = mix_ops(ours, &request->recipe);
     if (request->compression == MM_COMPRESSION_MESHOPT)
-        return mix_name(ours, MM_HOST_CPU) ^ MESHOPTIMIZER_VERSION;
+        return mix_meshoptimizer(ours);
     if (request->format == MM_FORMAT_PNG)
         return mix_name(mix_name(mix_name(ours, MM_HOST_CPU), png_get_libpng_ver(NULL)),
                         zlibVersion());
@@ -131,12 +54,12 @@ static uint64_t revisions_of(const struct mm_request *request)
 bool mm_key_make(struct mm_request *request, struct mm_memory *memory, struct mm_error *err)
 {
     struct mm_text key = {.memory = memory, .err = err};
-    mm_text_add(&key, request->generator->name);
+    mm_text_add(&key, request->recipe.generator->name);
     mm_text_add(&key, ".");
     mm_text_add(&key, mm_format_names[request->format]);
     size_t path_length = key.length;
-    if (!write_options(request, &key))
-        return false;
+    mm_settled_write(MM_SETTLED(request->recipe.generator, request->recipe.options), MM_SPELL_QUERY,
+                     &key);
     mm_common_write(request, MM_SPELL_QUERY, &key);
     if (!mm_text_finish(&key))
         return false;

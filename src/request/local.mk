@@ -10,6 +10,8 @@ core_sources += \
 	%D%/reader.h \
 	%D%/request.c %D%/request.h \
 	%D%/schema.c %D%/schema.h \
+	%D%/steps.c %D%/steps.h \
 	%D%/tiles.c %D%/tiles.h \
 	%D%/tiling.c %D%/tiling.h \
+	%D%/unsettle.c %D%/unsettle.h \
 	%D%/value.c %D%/value.h

@@ -8,7 +8,6 @@
 #include "request/tiling.h"
 
 #include <stdalign.h>
-#include <string.h>
 
 enum {
     MAX_GENERATORS = 128,
@@ -52,34 +51,14 @@ const struct mm_generator *mm_generator_find(const struct mm_generator *const *g
     return NULL;
 }
 
-/* Without a generator the other keys cannot be judged, but one may be its key misspelt. */
-static void refuse_missing_generator(const struct reading *reading, const struct mm_value *value)
-{
-    json_t *object = value->parent->json;
-    for (void *at = json_object_iter(object); at; at = json_object_iter_next(object, at)) {
-        const char *key = json_object_iter_key(at);
-        if (!value->json && mm_name_distance(value->name, key, strlen(key)) <= 2) {
-            struct mm_value misspelt = {.parent = value->parent, .key = key, .name = key};
-            mm_value_error(&misspelt, reading->err, MM_ERR_UNKNOWN_KEY,
-                           "is an unknown key; did you mean \"%s\"?", value->name);
-            return;
-        }
-    }
-    const char *names[MAX_GENERATORS + 1];
-    list_generators(reading->generators, names);
-    if (mm_value_given(value))
-        mm_value_type_error(value, mm_name_list(names).text, reading->err);
-    else
-        mm_value_error(value, reading->err, MM_ERR_MISSING_KEY, "is required: %s",
-                       mm_name_list(names).text);
-}
-
 static const struct mm_generator *read_generator(const struct reading *reading,
                                                  const struct mm_value *root)
 {
     struct mm_value value = mm_value_member(root, "generator");
     if (!json_is_string(value.json)) {
-        refuse_missing_generator(reading, &value);
+        const char *names[MAX_GENERATORS + 1];
+        list_generators(reading->generators, names);
+        mm_value_lacks_name(&value, names, reading->err);
         return NULL;
     }
     const struct mm_generator *generator =
@@ -133,9 +112,9 @@ static bool read_values(void *state)
     if (!stored)
         return false;
     reading->stored = stored;
-    stored->request.generator = generator;
-    stored->request.options = stored->options;
-    return mm_common_read(members + own, &stored->request, err) &&
+    stored->request.recipe.generator = generator;
+    stored->request.recipe.options = stored->options;
+    return mm_common_read(members + own, &stored->request, reading->memory, err) &&
            (!reading->tiled ||
             mm_tiling_read(members + own + MM_COMMON_KEY_COUNT, &stored->request.tiling, err)) &&
            mm_params_read(generator->params, members, stored->options, reading->memory, err);
@@ -147,7 +126,8 @@ static struct mm_request *read_request(struct reading reading)
     if (!mm_arena_run(read_values, &reading, reading.memory, err))
         return NULL;
     struct mm_request *request = &reading.stored->request;
-    if (request->generator->settle && !request->generator->settle(reading.stored->options, err))
+    if (request->recipe.generator->settle &&
+        !request->recipe.generator->settle(reading.stored->options, err))
         return NULL;
     return mm_key_make(request, reading.memory, err) ? request : NULL;
 }
@@ -183,9 +163,9 @@ const struct mm_request *mm_request_from_url(const char *target, size_t length,
 void mm_request_write(const struct mm_request *request, struct mm_text *out, const char *key)
 {
     mm_json_object(out, key);
-    mm_json_string(out, "generator", request->generator->name);
-    for (const struct mm_param *row = request->generator->params; row->name; row++)
-        mm_param_write(row, request->options, MM_SPELL_FULL, out, row->name);
+    mm_json_string(out, "generator", request->recipe.generator->name);
+    for (const struct mm_param *row = request->recipe.generator->params; row->name; row++)
+        mm_param_write(row, request->recipe.options, MM_SPELL_FULL, out, row->name);
     mm_common_write(request, MM_SPELL_FULL, out);
     mm_json_object_end(out);
 }

@@ -2,7 +2,7 @@
 #ifndef MM_REQUEST_REQUEST_H
 #define MM_REQUEST_REQUEST_H
 
-#include "generators/generator.h"
+#include "generators/recipe.h"
 #include "layout/layout.h"
 #include "layout/space.h"
 
@@ -41,8 +41,7 @@ struct mm_tiling {
 };
 
 struct mm_request {
-    const struct mm_generator *generator;
-    const void *options; /* the generator's, settled */
+    struct mm_recipe recipe;
 
     enum mm_format format;
     struct mm_layout layout;

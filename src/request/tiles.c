@@ -140,7 +140,7 @@ static struct mm_request *read_query(const struct mm_generator *const *generator
         return NULL;
 
     struct mm_text name = {.memory = memory, .err = err};
-    mm_text_add(&name, request->generator->name);
+    mm_text_add(&name, request->recipe.generator->name);
     size_t query_start = name.length;
     mm_text_add(&name, request->key + strcspn(request->key, "?"));
     mm_tiling_write(&request->tiling, &name);
@@ -191,11 +191,11 @@ static bool make_key(struct mm_request *request, const struct mm_grant *grant,
 {
     struct mm_tiling *tiling = &request->tiling;
     struct mm_text key = {.memory = memory, .err = err};
-    mm_text_add(&key, request->generator->name);
+    mm_text_add(&key, request->recipe.generator->name);
     mm_text_add(&key, "/");
     mm_text_add(&key, mm_tile_path(tiling->tile, request->resource).text);
     size_t query_start = key.length;
-    mm_text_add(&key, tiling->name + strlen(request->generator->name));
+    mm_text_add(&key, tiling->name + strlen(request->recipe.generator->name));
     size_t secret_start = key.length;
     if (grant && request->resource == MM_RESOURCE_TILESET)
         write_grant(grant, &key);

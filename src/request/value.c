@@ -57,6 +57,15 @@ void mm_value_error(const struct mm_value *value, struct mm_error *err, enum mm_
     mm_value_blame(value, err);
 }
 
+void mm_value_contain(const struct mm_value *value, struct mm_error *err)
+{
+    struct mm_phrase name = {""}, pointer = {""};
+    add_name(&name, value);
+    add_pointer(&pointer, value);
+    mm_error_set(err, err->code, err->pointer, "%s: %s", name.text, err->detail);
+    mm_error_within(err, "%s", pointer.text);
+}
+
 static struct mm_phrase describe(const json_t *json)
 {
     struct mm_phrase made = {""};
@@ -90,6 +99,28 @@ struct mm_value mm_value_member(const struct mm_value *object, const char *name)
             return (struct mm_value){json_object_iter_value(at), object, key, name, 0};
     }
     return (struct mm_value){NULL, object, name, name, 0};
+}
+
+void mm_value_lacks_name(const struct mm_value *member, const char *const *names,
+                         struct mm_error *err)
+{
+    /* The other keys cannot be judged, but one may be this one misspelt. */
+    json_t *object = member->parent->json;
+    unsigned slips = strlen(member->name) > 4 ? 2 : 1;
+    for (void *at = json_object_iter(object); at; at = json_object_iter_next(object, at)) {
+        const char *key = json_object_iter_key(at);
+        if (!member->json && mm_name_distance(member->name, key, strlen(key)) <= slips) {
+            struct mm_value misspelt = {.parent = member->parent, .key = key, .name = key};
+            mm_value_error(&misspelt, err, MM_ERR_UNKNOWN_KEY,
+                           "is an unknown key; did you mean \"%s\"?", member->name);
+            return;
+        }
+    }
+    if (mm_value_given(member))
+        mm_value_type_error(member, mm_name_list(names).text, err);
+    else
+        mm_value_error(member, err, MM_ERR_MISSING_KEY, "is required: %s",
+                       mm_name_list(names).text);
 }
 
 static bool refuse_key(const struct mm_value *object, const char *key, const char *const *names,

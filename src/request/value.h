@@ -46,6 +46,16 @@ void mm_value_type_error(const struct mm_value *value, const char *expected, str
 /* Makes an error point at the value. */
 void mm_value_blame(const struct mm_value *value, struct mm_error *err);
 
+/* For an error that points into the value as if that were the whole request: puts the way to the
+ * value in front of its pointer and its detail. */
+void mm_value_contain(const struct mm_value *value, struct mm_error *err);
+#define mm_value_fail_within(...) (mm_value_contain(__VA_ARGS__), false)
+
+/* The error for a member that should be one of `names`, and decides what the other keys of its
+ * object mean, but is absent or no string. */
+void mm_value_lacks_name(const struct mm_value *member, const char *const *names,
+                         struct mm_error *err);
+
 /* Whether the value is a number, or a string that spells one. Never gives -0. */
 bool mm_value_number(const struct mm_value *value, double *number);
 

@@ -27,7 +27,7 @@ TEST_EACH(examples_are_flawless, generator_count())
     ck_assert_ptr_nonnull(generator->examples[0]);
     for (const char *const *example = generator->examples; *example; example++) {
         struct made *made = make("%s", *example);
-        ck_assert_ptr_eq(made->mesh.request->generator, generator);
+        ck_assert_ptr_eq(made->mesh.request->recipe.generator, generator);
         ck_assert_uint_gt(made->mesh.source.triangle_count, 0);
         expect_flawless(&made->mesh.source, *example);
         made_free(made);
@@ -287,7 +287,7 @@ TEST_EACH(a_spent_budget_is_an_error, generator_count())
         struct mm_source source = {0};
         struct mm_error err;
         mm_work_init(&work, &budget);
-        fits = request->generator->prepare(request->options, &source, &work, &err) &&
+        fits = request->recipe.generator->prepare(request->recipe.options, &source, &work, &err) &&
                mm_work_run_all(&work, &err);
         if (fits)
             expect_flawless(&source, request->key);

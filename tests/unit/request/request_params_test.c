@@ -17,7 +17,7 @@ TEST(values_reach_their_fields)
     const struct mm_request *request = read_request(
         "sample.bin?count=-5&size=2&point=-0,1,2&end_caps=no&side=-x&rings=[[[1,2]],[[3,4],[5,6]]]"
         "&brushes=[{},{\"kind\":\"DigDown\"}]&space=unity&buffer=index&index_format=uint32");
-    const struct sample *sample = request->options;
+    const struct sample *sample = request->recipe.options;
     ck_assert(sample->count == -5 && sample->size[0] == 2 && sample->size[2] == 2);
     ck_assert(!signbit(sample->point[0]) && sample->point[2] == 2);
     ck_assert(!sample->end_caps && sample->side == 1 && isnan(sample->limit));

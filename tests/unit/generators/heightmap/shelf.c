@@ -61,8 +61,9 @@ bool shelf_try(const struct shelf *shelf, const char *query, struct prepared *pr
     prepared->source = (struct mm_source){0};
     const struct mm_request *request = mm_request_from_url(url, (size_t)length, &work->memory, err);
     return request &&
-           (land ? request->generator->survey(request->options, NAN, land, work, err)
-                 : request->generator->prepare(request->options, &prepared->source, work, err)) &&
+           (land ? request->recipe.generator->survey(request->recipe.options, NAN, land, work, err)
+                 : request->recipe.generator->prepare(request->recipe.options, &prepared->source,
+                                                      work, err)) &&
            mm_work_run_all(work, err);
 }
 

@@ -27,7 +27,8 @@ struct mm_hex_world *trial_begin(struct trial *trial, const char *format, ...)
         mm_request_from_url(url, strlen(url), &trial->work.memory, &err);
     if (!request)
         give_up(&err);
-    trial->making = (struct mm_hex_making){.options = request->options, .work = &trial->work};
+    trial->making =
+        (struct mm_hex_making){.options = request->recipe.options, .work = &trial->work};
     trial_run(trial, mm_hex_begin);
     return trial->making.world;
 }

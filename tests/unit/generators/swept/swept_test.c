@@ -120,7 +120,8 @@ TEST(a_large_polygon_is_triangulated_in_a_lengthy_stage)
     REQUIRE(read, "%s", err.detail);
     struct prepared prepared = {0};
     mm_work_init(&prepared.work, NULL);
-    ck_assert(read->generator->prepare(read->options, &prepared.source, &prepared.work, &err));
+    ck_assert(read->recipe.generator->prepare(read->recipe.options, &prepared.source,
+                                              &prepared.work, &err));
     ck_assert(mm_work_status(&prepared.work).lengthy);
     ck_assert(mm_work_run_all(&prepared.work, &err));
     expect_flawless(&prepared.source, "a circle");

@@ -17,7 +17,8 @@ static bool survey(struct surveyed *it, const char *query, double extent, struct
     it->made = make("terrain.bin?resolution=%d&%s", CELLS, query);
     const struct mm_request *request = it->made->mesh.request;
     mm_work_init(&it->work, NULL);
-    return request->generator->survey(request->options, extent, &it->land, &it->work, err) &&
+    return request->recipe.generator->survey(request->recipe.options, extent, &it->land, &it->work,
+                                             err) &&
            mm_work_run_all(&it->work, err);
 }
 

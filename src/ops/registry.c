@@ -1,0 +1,10 @@
+#include "ops/op.h"
+
+/* In the catalogue's order. Each is defined in its own file, as mm_NAME_op. */
+#define OPS(X) \
+
+#define DECLARE(name) extern const struct mm_op mm_##name##_op;
+OPS(DECLARE)
+
+#define ADDRESS(name) &mm_##name##_op,
+const struct mm_op *const mm_ops[] = {OPS(ADDRESS) NULL};

@@ -1,0 +1,89 @@
+#include "request/steps.h"
+
+#include "base/json_writer.h"
+#include "request/unsettle.h"
+
+enum { MAX_OPS = 64 }; /* in the registry */
+
+/* `item` is an object, or else should be the name itself. */
+static const struct mm_op *read_op(const struct mm_value *item, struct mm_error *err)
+{
+    const char *names[MAX_OPS + 1] = {0};
+    for (size_t i = 0; i < MAX_OPS && mm_ops[i]; i++)
+        names[i] = mm_ops[i]->name;
+    struct mm_value name = json_is_object(item->json) ? mm_value_member(item, "op") : *item;
+    int found = mm_value_find(&name, names);
+    if (found >= 0)
+        return mm_ops[found];
+    const char *text = json_string_value(name.json);
+    size_t length = json_string_length(name.json);
+    if (length)
+        mm_value_error(&name, err, MM_ERR_UNKNOWN_VALUE, "names the unknown op %s; %s",
+                       mm_quoted(text, length).text, mm_name_advice(names, text, length).text);
+    else if (json_is_object(item->json))
+        mm_value_lacks_name(&name, names, err);
+    else
+        mm_value_type_error(
+            item, item->key ? "a list of {\"op\": NAME, ...}" : "{\"op\": NAME, ...}", err);
+    return NULL;
+}
+
+static bool read_step(const struct mm_value *item, struct mm_op_step *step,
+                      struct mm_memory *memory, struct mm_error *err)
+{
+    const struct mm_op *op = read_op(item, err);
+    void *options = op ? mm_zalloc(memory, 1, op->options_size, err) : NULL;
+    if (!options)
+        return false;
+    *step = (struct mm_op_step){op, options};
+
+    const char *names[MM_MAX_PARAMS + 2];
+    struct mm_value members[MM_MAX_PARAMS + 1], object = *item;
+    size_t count = mm_params_names(op->params, names);
+    names[count] = "op";
+    names[count + 1] = NULL;
+    if (!json_is_object(object.json))
+        object.json = json_object();
+    if (!mm_value_members(&object, names, members, err) ||
+        !mm_params_read(op->params, members, options, memory, err))
+        return false;
+    return !op->settle || op->settle(options, err) || mm_value_fail_within(item, err);
+}
+
+bool mm_steps_read(const struct mm_value *value, struct mm_recipe *recipe, struct mm_memory *memory,
+                   struct mm_error *err)
+{
+    bool listed = json_is_array(value->json);
+    size_t count = listed ? json_array_size(value->json) : mm_value_given(value);
+    if (!count)
+        return true;
+    if (count > MM_MAX_STEPS)
+        return mm_value_fail(value, err, MM_ERR_OUT_OF_RANGE, "must have at most %d items, got %zu",
+                             MM_MAX_STEPS, count);
+    struct mm_op_step *steps = mm_alloc(memory, count, sizeof *steps, err);
+    if (!steps)
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        struct mm_value item = listed ? mm_value_item(value, i) : *value;
+        if (!read_step(&item, &steps[i], memory, err))
+            return false;
+    }
+    recipe->steps = steps;
+    recipe->step_count = count;
+    return true;
+}
+
+void mm_steps_write(const struct mm_recipe *recipe, enum mm_spelling spelling, struct mm_text *out,
+                    const char *key)
+{
+    mm_json_array(out, key);
+    for (size_t i = 0; i < recipe->step_count; i++) {
+        const struct mm_op_step *step = &recipe->steps[i];
+        mm_json_object(out, NULL);
+        mm_json_string(out, "op", step->op->name);
+        mm_settled_write(MM_SETTLED(step->op, step->options),
+                         spelling == MM_SPELL_FULL ? MM_SPELL_FULL : MM_SPELL_SHORT, out);
+        mm_json_object_end(out);
+    }
+    mm_json_array_end(out);
+}

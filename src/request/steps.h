@@ -1,0 +1,18 @@
+/* The key `ops`: a list of {"op": NAME, ...}. */
+#ifndef MM_REQUEST_STEPS_H
+#define MM_REQUEST_STEPS_H
+
+#include "generators/recipe.h"
+#include "request/params.h"
+
+enum { MM_MAX_STEPS = 64 }; /* in one list */
+
+/* Reads and settles the recipe's steps. A name alone stands for an op with its defaults, and one op
+ * for a list of one. */
+bool mm_steps_read(const struct mm_value *value, struct mm_recipe *recipe, struct mm_memory *memory,
+                   struct mm_error *err);
+
+void mm_steps_write(const struct mm_recipe *recipe, enum mm_spelling spelling, struct mm_text *out,
+                    const char *key);
+
+#endif
