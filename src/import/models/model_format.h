@@ -44,6 +44,6 @@ struct mm_model_format {
     bool (*read)(struct mm_input *input, struct mm_model_file *file, struct mm_error *err);
 };
 
-extern const struct mm_model_format mm_glb_format, mm_gltf_format, mm_obj_format, mm_stl_format;
+extern const struct mm_model_format mm_glb_model, mm_gltf_model, mm_obj_model, mm_stl_model;
 
 #endif

@@ -1,0 +1,67 @@
+/* What a text file says, gathered as it comes and then made into a model: lists of positions, uvs
+ * and normals, and faces whose corners pick from each. */
+#ifndef MM_IMPORT_MODELS_DRAFT_H
+#define MM_IMPORT_MODELS_DRAFT_H
+
+#include "import/models/model_format.h"
+#include "import/models/names.h"
+
+enum mm_pick { MM_PICK_POSITION, MM_PICK_UV, MM_PICK_NORMAL, MM_PICKS };
+enum mm_label { MM_BY_MATERIAL, MM_BY_GROUP, MM_LABELS };
+
+/* Counted from 1. A uv or normal that is 0, or past the end of its list, is absent. */
+struct mm_corner {
+    uint32_t picks[MM_PICKS];
+};
+
+struct mm_face {
+    uint32_t end; /* of its corners */
+    uint16_t labels[MM_LABELS];
+};
+
+struct mm_list {
+    void *items;
+    size_t count, capacity;
+};
+
+/* Start with `work` and `file` set and all else zero. */
+struct mm_draft {
+    struct mm_work *work;
+    struct mm_model_file *file;
+    struct mm_list lists[MM_PICKS]; /* of double[3], float[2] and float[3] */
+    struct mm_list colors;          /* of linear float[4], for the first positions or for none */
+    struct mm_list corners, faces;
+
+    /* The parts go by the faces' labels of the kind `parted_by`. The name "" is the plain surface,
+     * and so is every face if that kind has no names. */
+    struct mm_names names[MM_LABELS];
+    enum mm_label parted_by;
+};
+
+/* Makes room for one more item, within the model's limits. */
+bool mm_draft_grow(struct mm_draft *draft, struct mm_list *list, size_t size, struct mm_error *err);
+
+static inline bool mm_draft_add(struct mm_draft *draft, struct mm_list *list, const void *item,
+                                size_t size, struct mm_error *err)
+{
+    if (list->count == list->capacity && !mm_draft_grow(draft, list, size, err))
+        return false;
+    __builtin_memcpy((char *)list->items + size * list->count++, item, size);
+    return true;
+}
+
+/* Fills in the file's model and materials. Every face must have three corners or more, and every
+ * corner a position that is in the list. */
+bool mm_draft_finish(struct mm_draft *draft, struct mm_error *err);
+
+void mm_draft_release(struct mm_draft *draft);
+
+/* Gives the file a material for each name, or the plain one if there are none, and sets those of
+ * the model's parts. Its `has_color` must be set already. */
+bool mm_name_parts(struct mm_model_file *file, const struct mm_names *names,
+                   struct mm_memory *memory, struct mm_error *err);
+
+/* White, at zero, and with nothing else. */
+extern const struct mm_vertex mm_bare_vertex;
+
+#endif

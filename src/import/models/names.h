@@ -1,0 +1,22 @@
+/* Numbers the names of a file's materials or groups, in the order in which they first come. */
+#ifndef MM_IMPORT_MODELS_NAMES_H
+#define MM_IMPORT_MODELS_NAMES_H
+
+#include "base/text.h"
+
+enum { MM_MOST_NAMES = 1 << 14 };
+
+/* Start with all zero. */
+struct mm_names {
+    uint32_t count;
+    bool overflowed;     /* there were more than MM_MOST_NAMES, and the rest got number 0 */
+    struct mm_text text; /* each name and its terminator, in order */
+    struct mm_name_slot *slots;
+};
+
+bool mm_name_number(struct mm_names *names, const char *name, uint16_t *number,
+                    struct mm_memory *memory, struct mm_error *err);
+
+void mm_names_release(struct mm_names *names, struct mm_memory *memory);
+
+#endif
