@@ -1,9 +1,11 @@
 core_sources += \
 	%D%/arena.c %D%/arena.h \
+	%D%/array.h \
 	%D%/asset.h \
 	%D%/clock.h \
 	%D%/error.c %D%/error.h \
 	%D%/json_writer.c %D%/json_writer.h \
+	%D%/map.c %D%/map.h \
 	%D%/memory.c %D%/memory.h \
 	%D%/number.c %D%/number.h \
 	%D%/param.h \

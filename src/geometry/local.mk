@@ -8,6 +8,7 @@ core_sources += \
 	%D%/predicates.c %D%/predicates.h \
 	%D%/projection.h \
 	%D%/sheaf.c %D%/sheet.c %D%/sheet.h \
+	%D%/solid.c %D%/solid.h \
 	%D%/source.c %D%/source.h \
 	%D%/tin.h \
 	%D%/triangulate.c %D%/triangulate.h \

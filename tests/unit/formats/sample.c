@@ -61,7 +61,7 @@ static void add_parts(struct mm_source *source, uint32_t vertices)
             .triangle_count = vertices - 2,
             .bounds = {{(float)first, 0, z}, {(float)(first + vertices - 1), 1, z}},
         };
-        source->pieces[piece] = (struct mm_piece){{(float)piece, 0, (float)piece / 2}};
+        source->pieces[piece] = (struct mm_piece){.pivot = {(float)piece, 0, (float)piece / 2}};
     }
 }
 
