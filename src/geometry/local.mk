@@ -1,12 +1,14 @@
 core_sources += \
+	%D%/corners.c %D%/corners.h \
 	%D%/delaunay.c %D%/delaunay.h \
-	%D%/frames.h \
+	%D%/frames.h %D%/normals.c %D%/tangents.c \
 	%D%/lattice.h \
 	%D%/measure.c \
 	%D%/model.c %D%/model.h %D%/model_source.c \
 	%D%/placement.c %D%/placement.h \
 	%D%/predicates.c %D%/predicates.h \
-	%D%/projection.h \
+	%D%/projection.c %D%/projection.h \
+	%D%/ranges.c %D%/ranges.h \
 	%D%/sheaf.c %D%/sheet.c %D%/sheet.h \
 	%D%/solid.c %D%/solid.h \
 	%D%/source.c %D%/source.h \

@@ -4,7 +4,14 @@
 
 #include "geometry/frames.h"
 
-enum mm_projection { MM_PLANAR, MM_BOX, MM_CYLINDER, MM_SPHERE };
+/* The first two give one repeat to a metre, with (0.5, 0.5) at zero. The others go once around the
+ * upright axis through the middle of the bounds, from a seam at -Z, and once from top to bottom. */
+enum mm_projection {
+    MM_PLANAR,   /* along the axis on which the model is thinnest */
+    MM_BOX,      /* each face along the axis nearest to its normal */
+    MM_CYLINDER, /* level faces are lids, which the texture spans once */
+    MM_SPHERE,
+};
 
 /* Adds stages, as frames.h does, and leaves the tangents to it. The uvs are multiplied by `scale`.
  * With MM_REDO_UNFIT only triangles with a NaN among their uvs get new ones. */
