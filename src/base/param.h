@@ -23,6 +23,7 @@ enum mm_param_type {
                          length */
     MM_PARAM_OBJECT,  /* a struct described by the table `fields` */
     MM_PARAM_ASSET,   /* struct mm_asset; required or optional */
+    MM_PARAM_RECIPE,  /* struct mm_recipe (generators/recipe.h); only as the item of a list */
 };
 
 enum mm_param_flags {

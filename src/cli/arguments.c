@@ -214,14 +214,7 @@ static bool complete_body(void *state)
             return false;
         json_object_set_new(root.json, given.key, json_string(format));
     }
-    struct mm_error for_the_reader;
-    const json_t *name = mm_value_member(&root, "generator").json;
-    const struct mm_generator *generator =
-        json_is_string(name)
-            ? mm_catalogue_find(json_string_value(name), json_string_length(name), &for_the_reader)
-            : NULL;
-    return (!generator ||
-            mm_paths_resolve(generator->params, &root, completion->files, body->err)) &&
+    return mm_paths_resolve_recipe(&root, completion->files, body->err) &&
            rewrite(completion, root.json);
 }
 

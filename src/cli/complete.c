@@ -52,6 +52,12 @@ static bool has_key(const char *typed, const char *key)
     return strncmp(typed, key, strlen(key)) == 0 && typed[strlen(key)] == '=';
 }
 
+static void offer_ops(const char *typed)
+{
+    for (size_t i = 0; mm_ops[i]; i++)
+        offer(typed, "", mm_ops[i]->name, "");
+}
+
 static void offer_keys(const char *typed, const char *generator_name)
 {
     struct mm_error unknown;
@@ -71,6 +77,8 @@ static void offer_keys(const char *typed, const char *generator_name)
     mm_common_names(common);
     if (!strchr(typed, '='))
         offer_each(typed, common, "=");
+    else if (has_key(typed, "ops"))
+        offer_ops(strchr(typed, '=') + 1);
 }
 
 static void offer_arguments(const struct mm_command *command, char **words)
@@ -97,6 +105,8 @@ static void offer_arguments(const struct mm_command *command, char **words)
     } else if (!generator && (generates || command == &mm_describe_command)) {
         for (const struct mm_generator *const *each = mm_generators; *each; each++)
             offer(typed, "", (*each)->name, "");
+        if (!generates)
+            offer_ops(typed);
     }
 }
 

@@ -1,9 +1,10 @@
-/* The commands that tell of the generators: list, describe and reference. */
+/* The commands that tell of the generators and ops: list, describe and reference. */
 #include "base/size.h"
 #include "cli/command.h"
 #include "cli/wording.h"
 #include "request/catalogue.h"
 #include "request/common.h"
+#include "request/steps.h"
 
 #include <string.h>
 
@@ -27,14 +28,27 @@ static bool check_count(char **arguments, size_t count, const char *usage, struc
     return given == count || mm_fail(err, MM_ERR_MALFORMED, NULL, "%s", usage);
 }
 
-static bool print(void (*write)(const struct mm_generator *generator, struct mm_text *out),
-                  const struct mm_generator *const *generators, struct mm_error *err)
+static void write_generators(void (*write)(struct mm_listing entry, struct mm_text *out),
+                             struct mm_text *out)
+{
+    for (size_t i = 0; mm_generators[i]; i++)
+        write(MM_LISTING(mm_generators[i]), out);
+}
+
+static void write_ops(void (*write)(struct mm_listing entry, struct mm_text *out),
+                      struct mm_text *out)
+{
+    for (size_t i = 0; mm_ops[i]; i++)
+        write(MM_LISTING(mm_ops[i]), out);
+}
+
+static bool print(void (*write)(char **arguments, struct mm_text *out), char **arguments,
+                  struct mm_error *err)
 {
     struct mm_memory memory;
     mm_memory_init(&memory, NULL);
     struct mm_text out = {.memory = &memory, .err = err};
-    for (; *generators; generators++)
-        write(*generators, &out);
+    write(arguments, &out);
     bool written = mm_text_finish(&out);
     if (written)
         fputs(out.data, stdout);
@@ -43,23 +57,29 @@ static bool print(void (*write)(const struct mm_generator *generator, struct mm_
 }
 
 /* Its name and the first sentence of its description. */
-static void write_summary(const struct mm_generator *generator, struct mm_text *out)
+static void write_summary(struct mm_listing entry, struct mm_text *out)
 {
     size_t longest = 0;
     for (const struct mm_generator *const *each = mm_generators; *each; each++)
         longest = MM_MAX(longest, strlen((*each)->name));
     struct mm_phrase sentence = {""};
-    const char *stop = strstr(generator->description, ". ");
-    mm_phrase_add(&sentence, "%.*s", stop ? (int)(stop + 1 - generator->description) : -1,
-                  generator->description);
-    mm_text_add(out, generator->name);
+    const char *stop = strstr(entry.description, ". ");
+    mm_phrase_add(&sentence, "%.*s", stop ? (int)(stop + 1 - entry.description) : -1,
+                  entry.description);
+    mm_text_add(out, entry.name);
     mm_word_wrap(sentence.text, longest + INDENT, out);
+}
+
+static void write_list(char **arguments, struct mm_text *out)
+{
+    (void)arguments;
+    write_generators(write_summary, out);
 }
 
 static bool list(char **arguments, struct mm_error *err)
 {
     return check_count(arguments, 0, "list takes no arguments; describe takes a name", err) &&
-           print(write_summary, mm_generators, err);
+           print(write_list, arguments, err);
 }
 
 static void write_param(const struct mm_param_words *words, struct mm_text *out)
@@ -73,30 +93,57 @@ static void write_param(const struct mm_param_words *words, struct mm_text *out)
     mm_word_wrap(values.text, HELP_INDENT, out);
 }
 
-static void write_description(const struct mm_generator *generator, struct mm_text *out)
+static void write_params(struct mm_listing entry, struct mm_text *out)
 {
-    ADD(out, generator->name, "\n");
-    mm_word_wrap(generator->description, INDENT, out);
-    mm_text_add(out, "\nParameters, with their defaults:\n");
-    mm_word_params(generator->params, write_param, out);
+    ADD(out, entry.name, "\n");
+    mm_word_wrap(entry.description, INDENT, out);
+    if (entry.params->name)
+        mm_text_add(out, "\nParameters, with their defaults:\n");
+    mm_word_params(entry.params, write_param, out);
+}
 
+static void write_examples(struct mm_listing entry, size_t indent, struct mm_text *out)
+{
+    for (const char *const *example = entry.examples; *example; example++)
+        mm_word_example(*example, indent, out);
+}
+
+static void write_generator(struct mm_listing entry, const char *const *ops, struct mm_text *out)
+{
     const char *common[MM_COMMON_KEY_COUNT + 1] = {0};
     mm_common_names(common);
+    write_params(entry, out);
     mm_text_add(out, "\nLike every generator, it also takes:\n");
     mm_word_wrap(mm_name_list(common).text, INDENT, out);
+    mm_text_add(out, "\nEach of its ops, which meshmill describe also explains, is:\n");
+    mm_word_wrap(mm_name_list(ops).text, INDENT, out);
+}
 
+static void write_description(char **arguments, struct mm_text *out)
+{
+    const char *ops[MM_MAX_OPS + 1];
+    mm_op_names(ops);
+    int op = mm_name_find(ops, *arguments, strlen(*arguments));
+    const struct mm_generator *generator =
+        op < 0 ? mm_catalogue_find(*arguments, strlen(*arguments), out->err) : NULL;
+    out->failed = op < 0 && !generator;
+    if (out->failed)
+        return;
+    struct mm_listing entry = generator ? MM_LISTING(generator) : MM_LISTING(mm_ops[op]);
+    if (generator)
+        write_generator(entry, ops, out);
+    else
+        write_params(entry, out);
     mm_text_add(out, "\nExamples:\n");
-    for (const char *const *example = generator->examples; *example; example++)
-        mm_word_example(*example, INDENT, out);
+    write_examples(entry, INDENT, out);
 }
 
 static bool describe(char **arguments, struct mm_error *err)
 {
-    if (!check_count(arguments, 1, "describe takes one generator; meshmill list names them", err))
-        return false;
-    const struct mm_generator *one[] = {mm_catalogue_find(*arguments, strlen(*arguments), err),
-                                        NULL};
-    return one[0] && print(write_description, one, err);
+    return check_count(arguments, 1,
+                       "describe takes one generator or op; meshmill list names the generators",
+                       err) &&
+           print(write_description, arguments, err);
 }
 
 /* Escapes what Markdown would take for a cell's end, a tag or emphasis. */
@@ -120,33 +167,48 @@ static void write_row(const struct mm_param_words *words, struct mm_text *out)
     mm_text_add(out, "\n");
 }
 
-static void write_section(const struct mm_generator *generator, struct mm_text *out)
+static void write_section(struct mm_listing entry, struct mm_text *out)
 {
-    ADD(out, "\n## ", generator->name, "\n\n");
-    mm_word_wrap(generator->description, 0, out);
-    mm_text_add(out, "\n| parameter | default | values | meaning |\n|---|---|---|---|\n");
-    mm_word_params(generator->params, write_row, out);
+    ADD(out, "\n## ", entry.name, "\n\n");
+    mm_word_wrap(entry.description, 0, out);
+    if (entry.params->name)
+        mm_text_add(out, "\n| parameter | default | values | meaning |\n|---|---|---|---|\n");
+    mm_word_params(entry.params, write_row, out);
     mm_text_add(out, "\n```sh\n");
-    for (const char *const *example = generator->examples; *example; example++)
-        mm_word_example(*example, 0, out);
+    write_examples(entry, 0, out);
     mm_text_add(out, "```\n");
 }
 
-static void write_link(const struct mm_generator *generator, struct mm_text *out)
+static void write_link(struct mm_listing entry, struct mm_text *out)
 {
-    ADD(out, "- [", generator->name, "](#", generator->name, ")\n");
+    ADD(out, "- [", entry.name, "](#", entry.name, ")\n");
+}
+
+static void write_reference(char **arguments, struct mm_text *out)
+{
+    (void)arguments;
+    mm_text_add(
+        out,
+        "<!-- Made from the parameter tables by `make docs`. Edit those, not this page. -->\n"
+        "# Generators\n\n"
+        "Parameters are in glTF's frame: right-handed, Y up, in metres and degrees. Every\n"
+        "generator also takes the [common keys](requests.md#common-keys), and may be followed by\n"
+        "[operations](#operations). The examples are for the [command line](cli.md); the same\n"
+        "keys go in a URL or a JSON request.\n\n");
+    write_generators(write_link, out);
+    write_generators(write_section, out);
+    mm_text_add(out,
+                "\n# Operations\n\n"
+                "Each is an item of [`ops`](requests.md#operations): `{\"op\": NAME}` with its\n"
+                "parameters.\n\n");
+    write_ops(write_link, out);
+    write_ops(write_section, out);
 }
 
 static bool reference(char **arguments, struct mm_error *err)
 {
-    if (!check_count(arguments, 0, "reference takes no arguments", err))
-        return false;
-    puts("<!-- Made from the parameter tables by `make docs`. Edit those, not this page. -->\n"
-         "# Generators\n\n"
-         "Parameters are in glTF's frame: right-handed, Y up, in metres and degrees. Every\n"
-         "generator also takes the [common keys](requests.md#common-keys). The examples are for\n"
-         "the [command line](cli.md); the same keys go in a URL or a JSON request.\n");
-    return print(write_link, mm_generators, err) && print(write_section, mm_generators, err);
+    return check_count(arguments, 0, "reference takes no arguments", err) &&
+           print(write_reference, arguments, err);
 }
 
 const struct mm_command mm_list_command = {
@@ -157,13 +219,13 @@ const struct mm_command mm_list_command = {
 
 const struct mm_command mm_describe_command = {
     .name = "describe",
-    .arguments = "GENERATOR",
-    .summary = "Show a generator's parameters and examples.",
+    .arguments = "GENERATOR|OP",
+    .summary = "Show the parameters and examples of a generator or an op.",
     .run = describe,
 };
 
 const struct mm_command mm_reference_command = {
     .name = "reference",
-    .summary = "Describe every generator, in Markdown.",
+    .summary = "Describe every generator and op, in Markdown.",
     .run = reference,
 };

@@ -55,11 +55,7 @@ static bool run_command(const struct mm_command *command, char **arguments, stru
             return true;
         }
     }
-    for (const struct mm_generator *const *generator = mm_generators; *generator; generator++) {
-        if (!mm_catalogue_check(*generator, err))
-            return false;
-    }
-    return command->run(arguments, err);
+    return mm_catalogue_check_all(err) && command->run(arguments, err);
 }
 
 static bool run(char **arguments, struct mm_error *err)

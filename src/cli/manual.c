@@ -1,4 +1,4 @@
-/* The man page, written from the tables of commands, flags and generators. */
+/* The man page, written from the tables of commands, flags, generators and ops. */
 #include "cli/command.h"
 #include "request/catalogue.h"
 
@@ -59,6 +59,13 @@ static void put_command(const struct mm_command *command)
     }
 }
 
+static void put_entry(struct mm_listing entry)
+{
+    put_after(".TP\n.B ", entry.name);
+    put_after("\n\\&", entry.description);
+    putchar('\n');
+}
+
 static bool manual(char **arguments, struct mm_error *err)
 {
     if (*arguments)
@@ -76,11 +83,11 @@ static bool manual(char **arguments, struct mm_error *err)
             put_command(*command);
     }
     puts(".SH GENERATORS\n\\fBmeshmill describe\\fR shows the parameters of each.");
-    for (const struct mm_generator *const *generator = mm_generators; *generator; generator++) {
-        put_after(".TP\n.B ", (*generator)->name);
-        put_after("\n\\&", (*generator)->description);
-        putchar('\n');
-    }
+    for (size_t i = 0; mm_generators[i]; i++)
+        put_entry(MM_LISTING(mm_generators[i]));
+    puts(".SH OPERATIONS\nThe key \\fBops\\fR lists those to apply after the generator.");
+    for (size_t i = 0; mm_ops[i]; i++)
+        put_entry(MM_LISTING(mm_ops[i]));
     puts(".SH EXIT STATUS\n0 for success, 2 for a bad call, such as an unknown key, and 1 for any\n"
          "other failure.\n"
          ".SH FILES\n.TP\n.I /etc/default/meshmill\nEnvironment variables for meshmill.service.\n"

@@ -1,5 +1,7 @@
 #include "cli/paths.h"
 
+#include "request/recipes.h"
+
 #include <ctype.h>
 #include <fnmatch.h>
 #include <stdlib.h>
@@ -83,6 +85,8 @@ static bool resolve(const struct mm_param *row, const struct mm_value *value,
         return resolve_asset(value, files, err);
     if (row->type == MM_PARAM_OBJECT)
         return mm_paths_resolve(row->fields, value, files, err);
+    if (row->type == MM_PARAM_RECIPE)
+        return mm_paths_resolve_recipe(value, files, err);
     for (size_t i = 0; row->type == MM_PARAM_LIST && i < json_array_size(value->json); i++) {
         struct mm_value item = mm_value_item(value, i);
         if (!resolve(row->item, &item, files, err))
@@ -102,4 +106,13 @@ bool mm_paths_resolve(const struct mm_param *table, const struct mm_value *objec
             return false;
     }
     return true;
+}
+
+bool mm_paths_resolve_recipe(const struct mm_value *object, struct mm_files *files,
+                             struct mm_error *err)
+{
+    struct mm_error for_the_reader;
+    const struct mm_generator *generator =
+        mm_generator_read(mm_generators, object, &for_the_reader);
+    return !generator || mm_paths_resolve(generator->params, object, files, err);
 }

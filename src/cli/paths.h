@@ -16,4 +16,8 @@ const struct mm_param *mm_row_named(const struct mm_param *table, const char *ke
 bool mm_paths_resolve(const struct mm_param *table, const struct mm_value *object,
                       struct mm_files *files, struct mm_error *err);
 
+/* The same with the table of the generator that `object` names. */
+bool mm_paths_resolve_recipe(const struct mm_value *object, struct mm_files *files,
+                             struct mm_error *err);
+
 #endif

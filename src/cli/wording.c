@@ -67,6 +67,9 @@ static void add_values(const struct mm_param *row, struct mm_phrase *phrase)
     case MM_PARAM_OBJECT:
         mm_phrase_add(phrase, "object");
         break;
+    case MM_PARAM_RECIPE:
+        mm_phrase_add(phrase, "object with a generator, its parameters and ops");
+        break;
     }
 }
 

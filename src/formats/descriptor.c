@@ -3,7 +3,9 @@
 #include "base/json_writer.h"
 #include "formats/buffers.h"
 
-enum { PART_ITEMS = 100, PIECE_ITEMS = 25 };
+#include <math.h>
+
+enum { PART_ITEMS = 100, PIECE_ITEMS = 40 };
 
 static void write_bounds(struct mm_text *out, enum mm_space space, struct mm_bounds bounds)
 {
@@ -101,6 +103,20 @@ static void write_parts(struct mm_text *out, const struct mm_source *source, enu
     mm_json_array_end(out);
 }
 
+void mm_descriptor_write_cut(const struct mm_piece *piece, struct mm_text *out)
+{
+    if (piece->kind == MM_UNCUT)
+        return;
+    if (isnan(piece->volume))
+        mm_json_raw(out, "volume", "null");
+    else
+        mm_json_double(out, "volume", piece->volume);
+    if (piece->kind == MM_SHARD)
+        mm_json_int(out, "site", piece->site);
+    else
+        mm_json_string(out, "side", piece->kind == MM_FRONT ? "front" : "back");
+}
+
 static void write_pieces(struct mm_text *out, const struct mm_source *source, enum mm_space space)
 {
     mm_json_array(out, "pieces");
@@ -109,6 +125,7 @@ static void write_pieces(struct mm_text *out, const struct mm_source *source, en
         mm_space_point(space, source->pieces[i].pivot, pivot);
         mm_json_object(out, NULL);
         mm_json_floats(out, "pivot", pivot, 3);
+        mm_descriptor_write_cut(&source->pieces[i], out);
         mm_json_object_end(out);
     }
     mm_json_array_end(out);

@@ -8,6 +8,7 @@
 #include "formats/gltf_nodes.h"
 
 #include "base/json_writer.h"
+#include "formats/descriptor.h"
 
 uint32_t mm_gltf_mesh_end(const struct mm_source *source, uint32_t first_part)
 {
@@ -52,6 +53,11 @@ static void write_holder(struct mm_text *out, const struct mm_packer *packer,
 static void end_piece(struct mm_text *out, const struct mm_packer *packer,
                       const struct mm_piece *piece, int64_t node, uint32_t mesh)
 {
+    if (piece->kind != MM_UNCUT) {
+        mm_json_object(out, "extras");
+        mm_descriptor_write_cut(piece, out);
+        mm_json_object_end(out);
+    }
     if (!has_holder(packer, piece)) {
         mm_json_int(out, "mesh", mesh);
         mm_json_object_end(out);

@@ -6,6 +6,8 @@ core_sources += \
 	%D%/grids/plane.c \
 	%D%/grids/square_grid.c \
 	%D%/grids/triangle_grid.c \
+	%D%/group/group.c \
+	%D%/group/join.c %D%/group/join.h \
 	%D%/land.h \
 	%D%/quads.c \
 	%D%/recipe.c %D%/recipe.h \

@@ -2,6 +2,7 @@
 #include "generators/recipe.h"
 
 #include "base/json_writer.h"
+#include "base/size.h"
 
 enum { SITE_ITEMS = 25 };
 
@@ -13,6 +14,14 @@ struct making {
     size_t next_step;
     struct mm_scope scope;
 };
+
+struct mm_list mm_recipe_items(const struct mm_recipe *recipe)
+{
+    for (const struct mm_param *row = recipe->generator->params; row->name; row++)
+        if (row->item && row->item->type == MM_PARAM_RECIPE)
+            return *(const struct mm_list *)((const char *)recipe->options + row->offset);
+    return (struct mm_list){0};
+}
 
 static void write_findings(const struct mm_findings *findings, struct mm_text *out)
 {
@@ -52,6 +61,44 @@ static bool apply_step(struct mm_work *work, void *state, size_t index, struct m
     return step->op->apply(step->options, &making->model, &making->findings, work, err);
 }
 
+/* Clients animate along the normals, which the ops may have turned. */
+static void inherit_slack(struct mm_source *source, const struct mm_source *generated,
+                          const struct mm_model *model)
+{
+    float depth = 0;
+    for (int axis = 0; axis < 3; axis++)
+        depth = MM_MAX(depth, MM_MAX(generated->slack_below[axis], generated->slack_above[axis]));
+    for (uint32_t i = 0; depth > 0 && i < model->vertex_count; i++) {
+        for (int axis = 0; axis < 3; axis++) {
+            float reach = depth * model->vertices[i].normal[axis];
+            float *slack = reach > 0 ? &source->slack_above[axis] : &source->slack_below[axis];
+            *slack = MM_MAX(*slack, fabsf(reach));
+        }
+    }
+}
+
+/* A tile that still covers the same ground still has to meet its neighbours. */
+static void inherit_lattice(struct mm_source *source, const struct mm_source *generated)
+{
+    struct mm_bounds before = mm_source_bounds(generated), after = mm_source_bounds(source);
+    for (int axis = 0; axis < 3; axis += 2)
+        if (before.min[axis] != after.min[axis] || before.max[axis] != after.max[axis])
+            return;
+    source->lattice_unit = generated->lattice_unit;
+    source->lattice_extent = generated->lattice_extent;
+}
+
+static bool inherit(struct mm_work *work, void *state, size_t index, struct mm_error *err)
+{
+    (void)work;
+    (void)index;
+    (void)err;
+    struct making *making = state;
+    inherit_slack(making->source, &making->generated, &making->model);
+    inherit_lattice(making->source, &making->generated);
+    return true;
+}
+
 static bool replace_source(struct mm_work *work, void *state, size_t index, struct mm_error *err)
 {
     (void)index;
@@ -63,7 +110,8 @@ static bool replace_source(struct mm_work *work, void *state, size_t index, stru
         .write_data = write_data,
         .data_items = source->data_items + (uint64_t)making->findings.site_count * SITE_ITEMS,
     };
-    return mm_model_as_source(&making->model, source, work, err);
+    return mm_model_as_source(&making->model, source, work, err) &&
+           mm_work_add(work, inherit, making, 1, making->model.vertex_count / 8, err);
 }
 
 bool mm_recipe_apply_ops(const struct mm_recipe *recipe, struct mm_source *source,

@@ -18,6 +18,9 @@ struct mm_recipe {
     size_t step_count;
 };
 
+/* The recipes that it is made of: a group's items, else none. */
+struct mm_list mm_recipe_items(const struct mm_recipe *recipe);
+
 /* As a generator's prepare(). Without ops it is just that, and the mesh is never held whole. */
 bool mm_recipe_prepare(const struct mm_recipe *recipe, struct mm_source *source,
                        struct mm_work *work, struct mm_error *err);

@@ -25,7 +25,8 @@
     X(hex_map)        \
     X(terrain)        \
     X(waves)          \
-    X(heightmap)
+    X(heightmap)      \
+    X(group)
 
 #define DECLARE(name) extern const struct mm_generator mm_##name##_generator;
 GENERATORS(DECLARE)

@@ -81,6 +81,7 @@ enum mm_guarantee {
 struct mm_output_limit {
     uint64_t max_bytes;
     uint32_t vertex_bytes, triangle_bytes; /* the least that the format spends on each */
+    uint64_t spent; /* of `max_bytes`, on the other meshes of the same reply */
 };
 
 struct mm_source {

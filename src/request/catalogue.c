@@ -3,7 +3,7 @@
 #include "base/json_writer.h"
 #include "base/size.h"
 #include "request/common.h"
-#include "request/reader.h"
+#include "request/recipes.h"
 #include "request/schema.h"
 
 #include <string.h>
@@ -13,39 +13,60 @@ const struct mm_generator *mm_catalogue_find(const char *name, size_t length, st
     return mm_generator_find(mm_generators, name, length, err);
 }
 
+/* `tag` is the key that names it. `write_common` may be NULL. */
+static void write_schema(struct mm_listing entry, const char *tag,
+                         void (*write_common)(struct mm_text *out), struct mm_text *out)
+{
+    struct mm_phrase help = {""};
+    mm_phrase_add(&help, "The %s's name.", tag);
+    mm_json_string(out, "title", entry.name);
+    mm_json_string(out, "description", entry.description);
+    mm_json_string(out, "type", "object");
+    mm_json_object(out, "properties");
+    mm_json_object(out, tag);
+    mm_json_string(out, "description", help.text);
+    mm_json_string(out, "type", "string");
+    mm_json_string(out, "const", entry.name);
+    mm_json_bool(out, "x-common", true);
+    mm_json_object_end(out);
+    mm_schema_properties(entry.params, out);
+    if (write_common)
+        write_common(out);
+    mm_json_object_end(out);
+    mm_schema_closed(entry.params, tag, out);
+}
+
 void mm_catalogue_write_schema(const struct mm_generator *generator,
                                void (*write_common)(struct mm_text *out), struct mm_text *out)
 {
-    mm_json_string(out, "title", generator->name);
-    mm_json_string(out, "description", generator->description);
-    mm_json_string(out, "type", "object");
-    mm_json_object(out, "properties");
-    mm_json_object(out, "generator");
-    mm_json_string(out, "description", "The generator's name.");
-    mm_json_string(out, "type", "string");
-    mm_json_string(out, "const", generator->name);
-    mm_json_bool(out, "x-common", true);
+    write_schema(MM_LISTING(generator), "generator", write_common, out);
+}
+
+void mm_catalogue_write_op_schema(const struct mm_op *op, struct mm_text *out)
+{
+    write_schema(MM_LISTING(op), "op", NULL, out);
+}
+
+static void write_entry(struct mm_listing entry, const char *tag,
+                        void (*write_common)(struct mm_text *out), struct mm_text *out)
+{
+    mm_json_object(out, NULL);
+    mm_json_string(out, "name", entry.name);
+    mm_json_string(out, "description", entry.description);
+    mm_json_object(out, "schema");
+    mm_json_string(out, "$schema", "https://json-schema.org/draft/2020-12/schema");
+    write_schema(entry, tag, write_common, out);
     mm_json_object_end(out);
-    mm_schema_properties(generator->params, out);
-    write_common(out);
+    mm_json_array(out, "examples");
+    for (const char *const *example = entry.examples; *example; example++)
+        mm_json_raw(out, NULL, *example);
+    mm_json_array_end(out);
     mm_json_object_end(out);
-    mm_schema_closed(generator->params, "generator", out);
 }
 
 void mm_catalogue_write_entry(const struct mm_generator *generator, struct mm_text *out)
 {
-    mm_json_object(out, NULL);
-    mm_json_string(out, "name", generator->name);
-    mm_json_string(out, "description", generator->description);
-    mm_json_object(out, "schema");
-    mm_json_string(out, "$schema", "https://json-schema.org/draft/2020-12/schema");
-    mm_catalogue_write_schema(generator, mm_common_schema, out);
-    mm_json_object_end(out);
-    mm_json_array(out, "examples");
-    for (const char *const *example = generator->examples; *example; example++)
-        mm_json_raw(out, NULL, *example);
-    mm_json_array_end(out);
-    mm_json_object_end(out);
+    write_entry(MM_LISTING(generator), "generator", mm_common_schema, out);
 }
 
 void mm_catalogue_write(struct mm_text *out)
@@ -55,7 +76,10 @@ void mm_catalogue_write(struct mm_text *out)
     for (size_t i = 0; mm_generators[i]; i++)
         mm_catalogue_write_entry(mm_generators[i], out);
     mm_json_array_end(out);
-    mm_json_raw(out, "ops", "[]");
+    mm_json_array(out, "ops");
+    for (size_t i = 0; mm_ops[i]; i++)
+        write_entry(MM_LISTING(mm_ops[i]), "op", NULL, out);
+    mm_json_array_end(out);
     mm_json_object_end(out);
 }
 
@@ -144,6 +168,10 @@ static const char *row_fault(const struct mm_param *row)
         return list_fault(row);
     case MM_PARAM_OBJECT:
         return object_fault(row);
+    case MM_PARAM_RECIPE:
+        return row->size == sizeof(struct mm_recipe) && !row->name
+                   ? NULL
+                   : "must be the item of a list of struct mm_recipe";
     }
     return "has no type";
 }
@@ -178,13 +206,19 @@ static bool check_table(const struct mm_param *table, size_t owner_size, struct 
     return true;
 }
 
+static bool check_entry(struct mm_listing entry, bool runs, struct mm_error *err)
+{
+    return (is_plain_name(entry.name) && entry.description && entry.params && runs &&
+            entry.examples && entry.examples[0]) ||
+           mm_fail(err, MM_ERR_SYSTEM, NULL,
+                   "it needs a lower-case name, a description, a table, a function to run and an "
+                   "example");
+}
+
 static bool check_generator(const struct mm_generator *generator, struct mm_error *err)
 {
-    if (!is_plain_name(generator->name) || !generator->description || !generator->params ||
-        !generator->prepare || !generator->examples || !generator->examples[0])
-        return mm_fail(err, MM_ERR_SYSTEM, NULL,
-                       "it needs a lower-case name, a description, a table, prepare() and an "
-                       "example");
+    if (!check_entry(MM_LISTING(generator), generator->prepare, err))
+        return false;
     for (const struct mm_param *row = generator->params; row->name; row++)
         if (mm_common_reserves(row->name))
             return mm_fail(err, MM_ERR_SYSTEM, NULL, "the parameter %s reuses a common key",
@@ -197,4 +231,19 @@ bool mm_catalogue_check(const struct mm_generator *generator, struct mm_error *e
     return check_generator(generator, err) ||
            mm_fail(err, MM_ERR_SYSTEM, NULL, "the generator %s is unsound: %s",
                    generator->name ? generator->name : "with no name", err->detail);
+}
+
+bool mm_catalogue_check_all(struct mm_error *err)
+{
+    for (size_t i = 0; mm_generators[i]; i++)
+        if (!mm_catalogue_check(mm_generators[i], err))
+            return false;
+    for (size_t i = 0; mm_ops[i]; i++) {
+        const struct mm_op *op = mm_ops[i];
+        if (!check_entry(MM_LISTING(op), op->apply, err) ||
+            !check_table(op->params, op->options_size, err))
+            return mm_fail(err, MM_ERR_SYSTEM, NULL, "the op %s is unsound: %s", op->name,
+                           err->detail);
+    }
+    return true;
 }

@@ -1,8 +1,18 @@
-/* The generators as clients see them: found by name, and described in JSON Schema. */
+/* The generators and ops as clients see them: found by name, and described in JSON Schema. */
 #ifndef MM_REQUEST_CATALOGUE_H
 #define MM_REQUEST_CATALOGUE_H
 
-#include "generators/generator.h"
+#include "generators/recipe.h"
+
+/* What generators and ops have in common. */
+struct mm_listing {
+    const char *name, *description;
+    const struct mm_param *params;
+    const char *const *examples;
+};
+
+#define MM_LISTING(owner) \
+    ((struct mm_listing){(owner)->name, (owner)->description, (owner)->params, (owner)->examples})
 
 /* Whatever the name's case or inner `_` and `-`. NULL, with the nearest name in *err, if unknown.
  */
@@ -19,8 +29,13 @@ void mm_catalogue_write_entry(const struct mm_generator *generator, struct mm_te
 void mm_catalogue_write_schema(const struct mm_generator *generator,
                                void (*write_common)(struct mm_text *out), struct mm_text *out);
 
-/* Refuses a generator whose table reuses a common key or is otherwise unsound. The program checks
- * the whole registry as it starts. */
+/* The same for one item of `ops`. */
+void mm_catalogue_write_op_schema(const struct mm_op *op, struct mm_text *out);
+
+/* Refuses a generator whose table reuses a common key or is otherwise unsound. */
 bool mm_catalogue_check(const struct mm_generator *generator, struct mm_error *err);
+
+/* The same for every generator and op. The program asks as it starts. */
+bool mm_catalogue_check_all(struct mm_error *err);
 
 #endif

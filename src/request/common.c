@@ -69,12 +69,6 @@ static void write_ops(const struct mm_request *request, enum mm_spelling spellin
     mm_steps_write(&request->recipe, spelling, out, key);
 }
 
-static void write_ops_schema(struct mm_text *out)
-{
-    mm_json_string(out, "type", "array");
-    mm_json_int(out, "maxItems", MM_MAX_STEPS);
-}
-
 static bool read_layout(const struct mm_value *value, struct mm_request *request,
                         struct mm_memory *memory, struct mm_error *err)
 {
@@ -176,9 +170,11 @@ static const struct common_key {
              .help = "The kind of file: glTF in binary or text, raw buffers behind a descriptor, "
                      "that descriptor alone, OBJ, STL, PLY, or a picture."},
      .formats = ANY_FORMAT},
-    {.row = {.name = "ops", .help = "Operations on the mesh, applied in order."},
+    {.row = {.name = "ops",
+             .help = "Operations on the mesh, applied in order. Each is {\"op\": NAME} with that "
+                     "op's parameters."},
      .formats = ANY_FORMAT,
-     .syntax = {read_ops, has_no_ops, write_ops, write_ops_schema}},
+     .syntax = {read_ops, has_no_ops, write_ops, mm_steps_schema}},
     {.row = {.name = "layout",
              .help = "How vertices lie in buffers: a preset, the attributes of one buffer, or a "
                      "list of buffers."},

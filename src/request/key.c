@@ -29,8 +29,14 @@ static uint64_t mix_revision(uint64_t seed, unsigned revision)
     return XXH3_64bits_withSeed(bytes, sizeof bytes, seed);
 }
 
-static uint64_t mix_ops(uint64_t seed, const struct mm_recipe *recipe)
+/* All but its own generator. */
+static uint64_t mix_recipe(uint64_t seed, const struct mm_recipe *recipe)
 {
+    struct mm_list items = mm_recipe_items(recipe);
+    for (size_t i = 0; i < items.count; i++) {
+        const struct mm_recipe *item = (const struct mm_recipe *)items.items + i;
+        seed = mix_recipe(mix_revision(seed, item->generator->revision), item);
+    }
     for (size_t i = 0; i < recipe->step_count; i++) {
         const struct mm_op *op = recipe->steps[i].op;
         seed = mix_revision(op->uses_meshoptimizer ? mix_meshoptimizer(seed) : seed, op->revision);
@@ -42,7 +48,7 @@ static uint64_t mix_ops(uint64_t seed, const struct mm_recipe *recipe)
 static uint64_t revisions_of(const struct mm_request *request)
 {
     uint64_t ours = (uint64_t)OUTPUT_REVISION << 32 | request->recipe.generator->revision;
-    ours = mix_ops(ours, &request->recipe);
+    ours = mix_recipe(ours, &request->recipe);
     if (request->compression == MM_COMPRESSION_MESHOPT)
         return mix_meshoptimizer(ours);
     if (request->format == MM_FORMAT_PNG)

@@ -8,6 +8,7 @@ core_sources += \
 	%D%/parse.h %D%/parse_json.c %D%/parse_url.c \
 	%D%/query_writer.c %D%/query_writer.h \
 	%D%/reader.h \
+	%D%/recipes.c %D%/recipes.h \
 	%D%/request.c %D%/request.h \
 	%D%/schema.c %D%/schema.h \
 	%D%/steps.c %D%/steps.h \

@@ -3,6 +3,7 @@
 #include "base/json_writer.h"
 #include "base/number.h"
 #include "base/size.h"
+#include "request/recipes.h"
 
 #include <string.h>
 
@@ -175,7 +176,9 @@ static bool read_list(const struct mm_param *row, const struct mm_value *value,
     const struct mm_param *item_row = row->item;
     MM_ASSERT(item_row);
     bool listed = json_is_array(value->json);
-    if (!listed && (item_row->axes || item_row->item || item_row->fields))
+    bool plain = !item_row->axes && !item_row->item && !item_row->fields &&
+                 item_row->type != MM_PARAM_RECIPE;
+    if (!listed && !plain)
         return mm_value_expected(value, "a list", err);
     /* Likewise, a lone ring of points stands for a list of one ring. */
     if (item_row->item && item_row->item->axes &&
@@ -223,6 +226,8 @@ static bool read_given(const struct mm_param *row, const struct mm_value *value,
         return read_asset(value, field, err);
     case MM_PARAM_OBJECT:
         return read_object(row->fields, value, field, memory, err);
+    case MM_PARAM_RECIPE:
+        return mm_recipe_read(value, field, memory, err);
     default:
         return read_numbers(row, value, owner, err);
     }
@@ -314,6 +319,8 @@ void mm_param_write(const struct mm_param *row, const void *owner, enum mm_spell
         write_list(row->item, field, inner, out, key);
     else if (row->type == MM_PARAM_OBJECT)
         write_object(row->fields, field, inner, out, key);
+    else if (row->type == MM_PARAM_RECIPE)
+        mm_recipe_write(field, inner, out, key);
     else if (row->type == MM_PARAM_ASSET ? mm_param_is_default(row, owner)
                                          : isnan(load(row, owner, 0)))
         return;

@@ -5,12 +5,13 @@
 #include "request/common.h"
 #include "request/key.h"
 #include "request/reader.h"
+#include "request/recipes.h"
 #include "request/tiling.h"
+#include "request/unsettle.h"
 
 #include <stdalign.h>
 
 enum {
-    MAX_GENERATORS = 128,
     MAX_KEYS = MM_MAX_PARAMS + MM_COMMON_KEY_COUNT + MM_TILING_KEY_COUNT + 1,
 };
 
@@ -30,57 +31,29 @@ struct reading {
     struct stored_request *stored;
 };
 
-static void list_generators(const struct mm_generator *const *generators,
-                            const char *names[MAX_GENERATORS + 1])
-{
-    for (size_t i = 0; i < MAX_GENERATORS && generators[i]; i++)
-        *names++ = generators[i]->name;
-    *names = NULL;
-}
-
-const struct mm_generator *mm_generator_find(const struct mm_generator *const *generators,
-                                             const char *name, size_t length, struct mm_error *err)
-{
-    for (size_t i = 0; generators[i]; i++)
-        if (mm_name_is(generators[i]->name, name, length))
-            return generators[i];
-    const char *names[MAX_GENERATORS + 1];
-    list_generators(generators, names);
-    mm_error_set(err, MM_ERR_UNKNOWN_GENERATOR, NULL, "unknown generator %s; %s",
-                 mm_quoted(name, length).text, mm_name_advice(names, name, length).text);
-    return NULL;
-}
-
-static const struct mm_generator *read_generator(const struct reading *reading,
-                                                 const struct mm_value *root)
-{
-    struct mm_value value = mm_value_member(root, "generator");
-    if (!json_is_string(value.json)) {
-        const char *names[MAX_GENERATORS + 1];
-        list_generators(reading->generators, names);
-        mm_value_lacks_name(&value, names, reading->err);
-        return NULL;
-    }
-    const struct mm_generator *generator =
-        mm_generator_find(reading->generators, json_string_value(value.json),
-                          json_string_length(value.json), reading->err);
-    if (!generator)
-        mm_value_blame(&value, reading->err);
-    return generator;
-}
-
 static bool check_has_tiles(const struct reading *reading, const struct mm_generator *generator)
 {
     if (generator->survey)
         return true;
-    const char *names[MAX_GENERATORS + 1], **next = names;
-    for (size_t i = 0; i < MAX_GENERATORS && reading->generators[i]; i++)
+    const char *names[MM_MAX_GENERATORS + 1], **next = names;
+    for (size_t i = 0; i < MM_MAX_GENERATORS && reading->generators[i]; i++)
         if (reading->generators[i]->survey)
             *next++ = reading->generators[i]->name;
     *next = NULL;
     return mm_fail(reading->err, MM_ERR_UNKNOWN_GENERATOR, "/generator",
                    "the generator %s makes no tilesets; use %s", generator->name,
                    mm_name_list(names).text);
+}
+
+/* Each tile would be changed on its own, and part from its neighbours and its tileset's bounds. */
+static bool refuse_ops(const struct mm_value *root, struct mm_error *err)
+{
+    struct mm_value ops = mm_value_member(root, "ops");
+    if (!mm_value_given(&ops) || (json_is_array(ops.json) && !json_array_size(ops.json)))
+        return true;
+    return mm_value_fail(&ops, err, MM_ERR_UNSUPPORTED_OPTION,
+                         "cannot be applied to a tileset, whose tiles would no longer meet; leave "
+                         "it out, or ask for a single mesh");
 }
 
 static bool read_values(void *state)
@@ -90,9 +63,10 @@ static bool read_values(void *state)
     struct mm_value root = {0};
     if (!reading->parse(reading->text, reading->length, &root, err))
         return false;
-    const struct mm_generator *generator = read_generator(reading, &root);
+    const struct mm_generator *generator = mm_generator_read(reading->generators, &root, err);
     if (!generator ||
-        !(reading->tiled ? check_has_tiles(reading, generator) : mm_tiling_refuse(&root, err)))
+        !(reading->tiled ? check_has_tiles(reading, generator) && refuse_ops(&root, err)
+                         : mm_tiling_refuse(&root, err)))
         return false;
 
     const char *names[MAX_KEYS + 1];
@@ -164,8 +138,8 @@ void mm_request_write(const struct mm_request *request, struct mm_text *out, con
 {
     mm_json_object(out, key);
     mm_json_string(out, "generator", request->recipe.generator->name);
-    for (const struct mm_param *row = request->recipe.generator->params; row->name; row++)
-        mm_param_write(row, request->recipe.options, MM_SPELL_FULL, out, row->name);
+    mm_settled_write(MM_SETTLED(request->recipe.generator, request->recipe.options), MM_SPELL_FULL,
+                     out);
     mm_common_write(request, MM_SPELL_FULL, out);
     mm_json_object_end(out);
 }

@@ -1,7 +1,7 @@
 #include "request/schema.h"
 
 #include "base/json_writer.h"
-#include "request/params.h"
+#include "request/recipes.h"
 
 void mm_schema_names(const char *const *names, struct mm_text *out, const char *key)
 {
@@ -100,6 +100,18 @@ void mm_schema_closed(const struct mm_param *table, const char *also_required, s
     mm_json_bool(out, "additionalProperties", false);
 }
 
+void mm_schema_tagged(const char *tag, const char *const *names, struct mm_text *out)
+{
+    mm_json_string(out, "type", "object");
+    mm_json_object(out, "properties");
+    mm_json_object(out, tag);
+    mm_schema_type(&(struct mm_param){.type = MM_PARAM_CHOICE, .choices = names}, out);
+    mm_json_object_end(out);
+    mm_json_object_end(out);
+    mm_schema_names((const char *const[]){tag, NULL}, out, "required");
+    mm_json_bool(out, "additionalProperties", true);
+}
+
 void mm_schema_type(const struct mm_param *row, struct mm_text *out)
 {
     switch (row->type) {
@@ -124,6 +136,9 @@ void mm_schema_type(const struct mm_param *row, struct mm_text *out)
         mm_schema_properties(row->fields, out);
         mm_json_object_end(out);
         mm_schema_closed(row->fields, NULL, out);
+        break;
+    case MM_PARAM_RECIPE:
+        mm_recipe_schema(out);
         break;
     default:
         write_numbers_type(row, out);

@@ -20,6 +20,9 @@ void mm_schema_properties(const struct mm_param *table, struct mm_text *out);
  */
 void mm_schema_closed(const struct mm_param *table, const char *also_required, struct mm_text *out);
 
+/* An object whose member `tag` is one of `names`, and decides what its other members may be. */
+void mm_schema_tagged(const char *tag, const char *const *names, struct mm_text *out);
+
 /* A list of names that ends with NULL, as an array. */
 void mm_schema_names(const char *const *names, struct mm_text *out, const char *key);
 

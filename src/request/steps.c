@@ -1,16 +1,21 @@
 #include "request/steps.h"
 
 #include "base/json_writer.h"
+#include "request/schema.h"
 #include "request/unsettle.h"
 
-enum { MAX_OPS = 64 }; /* in the registry */
+void mm_op_names(const char *names[MM_MAX_OPS + 1])
+{
+    for (size_t i = 0; i < MM_MAX_OPS && mm_ops[i]; i++)
+        *names++ = mm_ops[i]->name;
+    *names = NULL;
+}
 
 /* `item` is an object, or else should be the name itself. */
 static const struct mm_op *read_op(const struct mm_value *item, struct mm_error *err)
 {
-    const char *names[MAX_OPS + 1] = {0};
-    for (size_t i = 0; i < MAX_OPS && mm_ops[i]; i++)
-        names[i] = mm_ops[i]->name;
+    const char *names[MM_MAX_OPS + 1];
+    mm_op_names(names);
     struct mm_value name = json_is_object(item->json) ? mm_value_member(item, "op") : *item;
     int found = mm_value_find(&name, names);
     if (found >= 0)
@@ -86,4 +91,15 @@ void mm_steps_write(const struct mm_recipe *recipe, enum mm_spelling spelling, s
         mm_json_object_end(out);
     }
     mm_json_array_end(out);
+}
+
+void mm_steps_schema(struct mm_text *out)
+{
+    const char *names[MM_MAX_OPS + 1];
+    mm_op_names(names);
+    mm_json_string(out, "type", "array");
+    mm_json_int(out, "maxItems", MM_MAX_STEPS);
+    mm_json_object(out, "items");
+    mm_schema_tagged("op", names, out);
+    mm_json_object_end(out);
 }

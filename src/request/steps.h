@@ -5,7 +5,13 @@
 #include "generators/recipe.h"
 #include "request/params.h"
 
-enum { MM_MAX_STEPS = 64 }; /* in one list */
+enum {
+    MM_MAX_OPS = 64,   /* in the registry */
+    MM_MAX_STEPS = 64, /* in one list */
+};
+
+/* Fills `names` and ends it with NULL. */
+void mm_op_names(const char *names[MM_MAX_OPS + 1]);
 
 /* Reads and settles the recipe's steps. A name alone stands for an op with its defaults, and one op
  * for a list of one. */
@@ -14,5 +20,8 @@ bool mm_steps_read(const struct mm_value *value, struct mm_recipe *recipe, struc
 
 void mm_steps_write(const struct mm_recipe *recipe, enum mm_spelling spelling, struct mm_text *out,
                     const char *key);
+
+/* As members of the open object. The other keys are left to each op's own schema. */
+void mm_steps_schema(struct mm_text *out);
 
 #endif

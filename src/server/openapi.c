@@ -228,6 +228,15 @@ static void write_generator_name(const struct operation *operation, struct mm_te
     mm_json_array_end(out);
 }
 
+static void write_examples(struct mm_listing entry, struct mm_text *out)
+{
+    for (size_t i = 0; entry.examples[i]; i++) {
+        mm_json_object(out, named("%s_%zu", entry.name, i + 1).text);
+        mm_json_raw(out, "value", entry.examples[i]);
+        mm_json_object_end(out);
+    }
+}
+
 static void write_mesh_body(const struct operation *operation, struct mm_text *out)
 {
     (void)operation;
@@ -236,13 +245,10 @@ static void write_mesh_body(const struct operation *operation, struct mm_text *o
     open_content(out, "application/json");
     write_reference(out, "schema", "schemas", "Request");
     mm_json_object(out, "examples");
-    for (size_t i = 0; mm_generators[i]; i++) {
-        for (size_t n = 0; mm_generators[i]->examples[n]; n++) {
-            mm_json_object(out, named("%s_%zu", mm_generators[i]->name, n + 1).text);
-            mm_json_raw(out, "value", mm_generators[i]->examples[n]);
-            mm_json_object_end(out);
-        }
-    }
+    for (size_t i = 0; mm_generators[i]; i++)
+        write_examples(MM_LISTING(mm_generators[i]), out);
+    for (size_t i = 0; mm_ops[i]; i++)
+        write_examples(MM_LISTING(mm_ops[i]), out);
     close_objects(out, 4);
 }
 
@@ -479,8 +485,29 @@ static void write_shared_responses(struct mm_text *out)
 
 static void write_common_references(struct mm_text *out)
 {
-    for (size_t i = 0; i < MM_COMMON_KEY_COUNT; i++)
-        write_reference(out, mm_common_row(i)->name, "schemas", mm_common_row(i)->name);
+    for (size_t i = 0; i < MM_COMMON_KEY_COUNT; i++) {
+        const char *name = mm_common_row(i)->name;
+        write_reference(out, name, "schemas", strcmp(name, "ops") == 0 ? "Operations" : name);
+    }
+}
+
+/* The common key's schema, with each op's own. */
+static void write_op_schemas(struct mm_text *out)
+{
+    mm_json_object(out, "Operations");
+    mm_json_string(out, "$ref", "#/components/schemas/ops");
+    mm_json_string(out, "type", "array");
+    mm_json_object(out, "items");
+    mm_json_array(out, "oneOf");
+    for (size_t i = 0; mm_ops[i]; i++)
+        write_reference(out, NULL, "schemas", named("%s_op", mm_ops[i]->name).text);
+    mm_json_array_end(out);
+    close_objects(out, 2);
+    for (size_t i = 0; mm_ops[i]; i++) {
+        mm_json_object(out, named("%s_op", mm_ops[i]->name).text);
+        mm_catalogue_write_op_schema(mm_ops[i], out);
+        mm_json_object_end(out);
+    }
 }
 
 static void write_request_schemas(struct mm_text *out)
@@ -574,6 +601,7 @@ void mm_openapi_write(struct mm_text *out)
     write_shared_responses(out);
     mm_json_object(out, "schemas");
     write_request_schemas(out);
+    write_op_schemas(out);
     write_problem_schema(out);
     mm_json_raw(out, "Asset", asset_schema);
     mm_json_raw(out, "Entry", entry_schema);

@@ -27,6 +27,12 @@
  * @property {Bounds} bounds
  * @property {Material} [material] see materialOf()
  *
+ * @typedef {object} Piece
+ * @property {number[]} pivot
+ * @property {number | null} [volume] after a cut or fracture; null if the piece is not closed
+ * @property {"front" | "back"} [side] after a cut
+ * @property {number} [site] after a fracture: its place in `data.sites`
+ *
  * @typedef {object} Descriptor
  * @property {string} generator
  * @property {string} space
@@ -37,7 +43,7 @@
  * @property {VertexBuffer[]} vertex_buffers
  * @property {{offset: number, size: number, format: "uint16" | "uint32"}} index_buffer
  * @property {Part[]} parts
- * @property {{pivot: number[], volume?: number, side?: string}[]} pieces
+ * @property {Piece[]} pieces
  *
  * @typedef {object} Mesh The views share the memory of `bytes`.
  * @property {Descriptor} descriptor

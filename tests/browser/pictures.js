@@ -1,6 +1,6 @@
-// Remakes the pictures in docs/images: a screenshot, and every generator's first example.
+// Remakes the pictures in docs/images: a screenshot, and each generator's and op's first example.
 import { fileURLToPath } from "node:url";
-import { inFormat } from "../../src/web/playground/request.js";
+import { entryNamed, inFormat } from "../../src/web/playground/request.js";
 import { jsonOf } from "../http/support/expect.js";
 import { withServer } from "../http/support/server.js";
 import { launch, pictureOf, withPage } from "./support/browser.js";
@@ -8,7 +8,7 @@ import { launch, pictureOf, withPage } from "./support/browser.js";
 const WIDTH = 1280;
 const pathOf = (name) => fileURLToPath(new URL(`../../docs/images/${name}.png`, import.meta.url));
 
-async function playground(page, server, generators) {
+async function playground(page, server, { generators }) {
   await page.goto(server.url);
   await page
     .locator("#gallery img")
@@ -21,11 +21,13 @@ async function playground(page, server, generators) {
   await page.screenshot({ path: pathOf("playground") });
 }
 
-async function gallery(page, server, generators) {
-  // More generators get smaller pictures, so that the file keeps its size.
-  const columns = Math.ceil(Math.sqrt(generators.length * 2));
+/** @param {"generators" | "ops"} kind */
+async function gallery(page, server, catalogue, kind) {
+  // More entries get smaller pictures, so that the file keeps its size.
+  const columns = Math.ceil(Math.sqrt(catalogue[kind].length * 2));
   const width = Math.floor(WIDTH / columns) - 16;
-  const figures = generators.map(({ name, schema, examples }) => {
+  const figures = catalogue[kind].map(({ name, examples }) => {
+    const { schema } = entryNamed(catalogue.generators, examples[0].generator);
     const look = {
       image_size: [width, Math.round(width * 0.8)],
       view: [30, 32],
@@ -43,19 +45,20 @@ async function gallery(page, server, generators) {
   await page.setContent(`<!doctype html><body style="display: grid; grid-template-columns: repeat(${columns}, 1fr);
     gap: 14px 0; margin: 0; padding: 16px; background: #f8fafd; color: #1b2230; text-align: center;
     font: 15px system-ui, sans-serif">${cells.join("")}`);
-  await page.locator("body").screenshot({ path: pathOf("gallery") });
+  await page.locator("body").screenshot({ path: pathOf(kind === "ops" ? "ops" : "gallery") });
 }
 
 const browser = await launch();
 try {
   await withServer([], async (server) => {
-    const { generators } = jsonOf(await server.get("/v1/generators"));
-    for (const [take, colorScheme] of [
+    const catalogue = jsonOf(await server.get("/v1/generators"));
+    for (const [take, colorScheme, kind] of [
       [playground, "dark"],
-      [gallery, "light"],
+      [gallery, "light", "generators"],
+      [gallery, "light", "ops"],
     ]) {
       const options = { viewport: { width: WIDTH, height: 760 }, colorScheme };
-      await withPage(browser, options, (page) => take(page, server, generators));
+      await withPage(browser, options, (page) => take(page, server, catalogue, kind));
     }
   });
 } finally {

@@ -15,6 +15,7 @@ static void sow_example(const struct mm_request *request, struct mm_text *scratc
 static void sow(void)
 {
     fuzz_seeds((const char *const[]){"Square-Grid.BIN?resolution=2.0,+3&&space=null",
+                                     "box.obj?ops=weld,flip",
                                      "box.json?size=[1e+0,%202,3]&descriptor=false", NULL});
     fuzz_each_example(sow_example);
     fuzz_request_words();

@@ -139,23 +139,39 @@ static const struct mm_request *variant_of(const char *example, unsigned turn,
     return request;
 }
 
-void fuzz_each_example(void (*sow)(const struct mm_request *request, struct mm_text *scratch))
+static void sow_examples(const char *const *example, unsigned *turn,
+                         void (*sow)(const struct mm_request *request, struct mm_text *scratch))
 {
     struct mm_memory memory;
     struct mm_error err;
     mm_memory_init(&memory, NULL);
-    unsigned turn = 0;
-    for (size_t i = 0; mm_generators[i]; i++) {
-        for (const char *const *example = mm_generators[i]->examples; *example; example++) {
-            const struct mm_request *requests[] = {
-                mm_request_from_json(*example, strlen(*example), &memory, &err),
-                variant_of(*example, turn++, &memory, &err)};
-            MM_ASSERT(requests[0]);
-            for (size_t j = 0; j < MM_COUNT_OF(requests) && requests[j]; j++)
-                sow(requests[j], &(struct mm_text){.memory = &memory, .err = &err});
-        }
+    for (; *example; example++) {
+        const struct mm_request *requests[] = {
+            mm_request_from_json(*example, strlen(*example), &memory, &err),
+            variant_of(*example, (*turn)++, &memory, &err)};
+        MM_ASSERT(requests[0]);
+        for (size_t i = 0; i < MM_COUNT_OF(requests) && requests[i]; i++)
+            sow(requests[i], &(struct mm_text){.memory = &memory, .err = &err});
     }
     mm_memory_release(&memory);
+}
+
+void fuzz_each_example(void (*sow)(const struct mm_request *request, struct mm_text *scratch))
+{
+    static const char *const small_groups[] = {
+        "{\"generator\":\"group\",\"ops\":[{\"op\":\"cut\",\"normal\":[1,2,3]}],\"items\":["
+        "{\"generator\":\"box\"},{\"generator\":\"plane\",\"ops\":[{\"op\":\"flip\"}]}]}",
+        "{\"generator\":\"group\",\"items\":[{\"generator\":\"group\",\"items\":["
+        "{\"generator\":\"polyhedron\",\"ops\":[{\"op\":\"fracture\",\"pieces\":3}]}],"
+        "\"ops\":[{\"op\":\"transform\",\"translate\":[1,0,0]}]}]}",
+        NULL,
+    };
+    unsigned turn = 0;
+    for (size_t i = 0; mm_generators[i]; i++)
+        sow_examples(mm_generators[i]->examples, &turn, sow);
+    for (size_t i = 0; mm_ops[i]; i++)
+        sow_examples(mm_ops[i]->examples, &turn, sow);
+    sow_examples(small_groups, &turn, sow);
 }
 
 static void add_row_words(const struct mm_param *row)
@@ -184,6 +200,9 @@ void fuzz_request_words(void)
     for (size_t i = 0; mm_generators[i]; i++)
         add_row_words(
             &(struct mm_param){.name = mm_generators[i]->name, .fields = mm_generators[i]->params});
+    for (size_t i = 0; mm_ops[i]; i++)
+        add_row_words(&(struct mm_param){.name = mm_ops[i]->name, .fields = mm_ops[i]->params});
+    fuzz_words((const char *const[]){"{\"op\":", "{\"generator\":", NULL});
     for (size_t i = 0; i < MM_COMMON_KEY_COUNT; i++)
         add_row_words(mm_common_row(i));
     fuzz_layout_words();

@@ -48,12 +48,12 @@ function folderTest(name, body) {
 
 folderTest("every example that describe shows gives the server's bytes", ({ sh, read }) =>
   withServer([], async (server) => {
-    const { generators } = JSON.parse((await server.get("/v1/generators")).body);
+    const { generators, ops } = JSON.parse((await server.get("/v1/generators")).body);
     assert.deepEqual(
       printed("list").match(/^\w+/gm),
       generators.map(({ name }) => name),
     );
-    for (const { name, examples } of generators) {
+    for (const { name, examples } of [...generators, ...ops]) {
       const commands = printed("describe", name).match(/meshmill generate .*? -o \S+/gs);
       assert.equal(commands.length, examples.length);
       for (const [i, example] of examples.entries()) {

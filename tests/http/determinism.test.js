@@ -16,9 +16,9 @@ const large = [
 
 /** The ETag and hash of those, and of every example in the catalogue. */
 async function fingerprints(server) {
-  const { generators } = jsonOf(await server.get("/v1/generators"));
+  const { generators, ops } = jsonOf(await server.get("/v1/generators"));
   const found = {};
-  for (const request of [...large, ...generators.flatMap((entry) => entry.examples)]) {
+  for (const request of [...large, ...[...generators, ...ops].flatMap((entry) => entry.examples)]) {
     const { headers, body } = await server.mesh(request);
     found[JSON.stringify(request)] = [
       headers.etag,

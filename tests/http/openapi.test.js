@@ -55,8 +55,8 @@ async function describe(server, headers) {
 
 serverTest("every example validates, and is the same by POST and GET", [], async (server) => {
   const { post, requests, isRequest, expectListed, getOf } = await describe(server);
-  const { generators } = JSON.parse((await server.get("/v1/generators")).body);
-  assert.deepEqual(requests, generators.flatMap(({ examples }) => examples));
+  const { generators, ops } = JSON.parse((await server.get("/v1/generators")).body);
+  assert.deepEqual(requests, [...generators, ...ops].flatMap(({ examples }) => examples));
   for (const request of requests) {
     assert.ok(isRequest(request), JSON.stringify(request));
     const { operation, url } = getOf(request);

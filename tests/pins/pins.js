@@ -9,7 +9,7 @@ import { withServer } from "../http/support/server.js";
  */
 
 const FILE = new URL("hashes.txt", import.meta.url);
-const HEADING = "# Generator, example and output; the start of its ETag and of its SHA-256. See `make pins`.";
+const HEADING = "# Generator or op, example and output; the start of its ETag and of its SHA-256. See `make pins`.";
 const DIGITS = 16;
 
 /** png and meshopt are left out: other libraries make their bytes. */
@@ -19,6 +19,10 @@ const OUTPUTS = {
   ),
   compact: { format: "bin", layout: "compact", space: "unity" },
 };
+
+/** So are the ops that another library computes. @returns {boolean} */
+const usesMeshoptimizer = ({ ops = [], items = [] }) =>
+  ops.some(({ op }) => op === "simplify" || op === "optimize") || items.some(usesMeshoptimizer);
 
 /**
  * An example as it is written, and its shape in each output, which may not take its common keys.
@@ -43,9 +47,11 @@ function variantsOf(example, { properties }) {
 export function measurePins({ workers, simd }) {
   const measure = async (server) => {
     const pins = new Map();
-    const { generators } = JSON.parse((await server.get("/v1/generators")).body);
-    for (const { name, schema, examples } of generators) {
+    const { generators, ops } = JSON.parse((await server.get("/v1/generators")).body);
+    for (const { name, examples } of [...generators, ...ops]) {
       for (const [index, example] of examples.entries()) {
+        if (usesMeshoptimizer(example)) continue;
+        const { schema } = generators.find((entry) => entry.name === example.generator);
         for (const [output, request] of variantsOf(example, schema)) {
           const { headers, body } = await server.mesh(request);
           const hash = createHash("sha256").update(body).digest("hex").slice(0, DIGITS);

@@ -85,10 +85,10 @@ export function readBin(bytes) {
   return { descriptor, payload, attributes, index };
 }
 
-/** Every example of every generator, without its choices of output. */
+/** Every example of every generator and op, without its choices of output. */
 export async function exampleShapes(server) {
-  const { generators } = JSON.parse((await server.get("/v1/generators")).body);
-  const shapes = generators.flatMap(({ examples }) => examples);
+  const { generators, ops } = JSON.parse((await server.get("/v1/generators")).body);
+  const shapes = [...generators, ...ops].flatMap(({ examples }) => examples);
   assert.ok(shapes.length);
   const output = `format layout index_format space buffer descriptor compression image_size view
     wireframe`.split(/\s+/);

@@ -8,8 +8,10 @@ unit_sources += \
 	%D%/checker_test.c \
 	%D%/engines_test.c \
 	%D%/grids_test.c \
+	%D%/group_test.c \
 	%D%/prepared.c %D%/prepared.h \
 	%D%/quads_test.c \
+	%D%/random_request.c %D%/random_request.h \
 	%D%/registry_test.c \
 	%D%/source_test.c
 include %D%/round/local.mk

@@ -22,8 +22,7 @@ bool try_prepare(struct prepared *prepared, const char *request, uint64_t max_ve
     const struct mm_request *read = request[0] == '{'
                                         ? mm_request_from_json(request, length, &work->memory, err)
                                         : mm_request_from_url(request, length, &work->memory, err);
-    return read &&
-           read->recipe.generator->prepare(read->recipe.options, &prepared->source, work, err) &&
+    return read && mm_recipe_prepare(&read->recipe, &prepared->source, work, err) &&
            mm_work_run_all(work, err);
 }
 

@@ -6,12 +6,13 @@
 #include "generators/generator.h"
 #include "support/made.h"
 #include "support/unit.h"
+#include "unit/generators/random_request.h"
 
 #include <jansson.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { SHAPES = 150, MAX_TRIES = 50 * SHAPES, MAX_VERTICES = 40000, MAX_ITEMS = 5 };
+enum { SHAPES = 150, MAX_TRIES = 50 * SHAPES, MAX_VERTICES = 40000 };
 
 static int generator_count(void)
 {
@@ -32,92 +33,6 @@ TEST_EACH(examples_are_flawless, generator_count())
         expect_flawless(&made->mesh.source, *example);
         made_free(made);
     }
-}
-
-/* Either limit, a value of any magnitude between them, or (half the time) a usual one. */
-static double random_number(const struct mm_param *param, uint64_t *seed)
-{
-    bool has_usual = param->usual[0] < param->usual[1];
-    double low = has_usual ? param->usual[0] : param->min;
-    double high = has_usual ? param->usual[1] : param->max;
-    double value = random_between(seed, low, high);
-    switch (random_below(seed, 10)) {
-    case 0:
-        return param->min;
-    case 1:
-        return param->max;
-    case 2:
-    case 3:
-        value = random_between(seed, param->min, param->max);
-        value = ldexp(value, -(int)random_below(seed, 50));
-        break;
-    case 4:
-        value = random_below(seed, 4);
-        break;
-    default:
-        break;
-    }
-    value = MM_MAX(param->min, MM_MIN(value, param->max));
-    return mm_param_is_whole(param) ? floor(value) : value;
-}
-
-static void write_numbers(struct mm_text *out, const struct mm_param *param, uint64_t *seed)
-{
-    bool one_will_do = param->flags & (MM_UNIFORM | MM_SHORTHAND);
-    if (!param->axes || (one_will_do && random_below(seed, 4) == 0)) {
-        mm_json_double(out, param->name, random_number(param, seed));
-        return;
-    }
-    mm_json_array(out, param->name);
-    for (unsigned axis = 0; axis < param->axes; axis++)
-        mm_json_double(out, NULL, random_number(param, seed));
-    mm_json_array_end(out);
-}
-
-static const char *random_choice(const char *const *choices, uint64_t *seed)
-{
-    uint32_t count = 1;
-    while (choices[count])
-        count++;
-    return choices[random_below(seed, count)];
-}
-
-static void write_fields(struct mm_text *out, const struct mm_param *table, uint64_t *seed);
-
-static void write_value(struct mm_text *out, const struct mm_param *param, uint64_t *seed)
-{
-    switch (param->type) {
-    case MM_PARAM_INT:
-    case MM_PARAM_REAL:
-        write_numbers(out, param, seed);
-        break;
-    case MM_PARAM_BOOL:
-        mm_json_bool(out, param->name, random_below(seed, 2));
-        break;
-    case MM_PARAM_ASSET:
-        break;
-    case MM_PARAM_CHOICE:
-        mm_json_string(out, param->name, random_choice(param->choices, seed));
-        break;
-    case MM_PARAM_LIST:
-        mm_json_array(out, param->name);
-        for (uint32_t left = (uint32_t)param->min + random_below(seed, MAX_ITEMS); left; left--)
-            write_value(out, param->item, seed);
-        mm_json_array_end(out);
-        break;
-    case MM_PARAM_OBJECT:
-        mm_json_object(out, param->name);
-        write_fields(out, param->fields, seed);
-        mm_json_object_end(out);
-        break;
-    }
-}
-
-static void write_fields(struct mm_text *out, const struct mm_param *table, uint64_t *seed)
-{
-    for (const struct mm_param *param = table; param->name; param++)
-        if ((param->flags & MM_REQUIRED) || random_below(seed, 8))
-            write_value(out, param, seed);
 }
 
 /* Random rings, paths and profiles are nearly all invalid or trivial, so half the requests of a
@@ -175,7 +90,7 @@ static void write_varied(struct mm_text *out, const struct mm_param *param, cons
         write_varied_fields(out, param->fields, value, how, seed);
         mm_json_object_end(out);
     } else if (param->type != MM_PARAM_REAL) {
-        write_value(out, param, seed);
+        write_random_value(out, param, seed);
     } else if (count) {
         mm_json_array(out, param->name);
         for (size_t axis = 0; axis < count; axis++)
@@ -195,7 +110,7 @@ static void write_varied_fields(struct mm_text *out, const struct mm_param *tabl
         if (value && ((param->flags & MM_REQUIRED) || random_below(seed, 4)))
             write_varied(out, param, value, how, seed);
         else if (random_below(seed, 2))
-            write_value(out, param, seed);
+            write_random_value(out, param, seed);
     }
 }
 
@@ -267,7 +182,7 @@ TEST_EACH(random_shapes_are_flawless_or_refused, generator_count())
         if (tries % 2 && takes_a_list(generator->params))
             write_varied_example(&request, generator, &seed);
         else
-            write_fields(&request, generator->params, &seed);
+            write_random_fields(&request, generator->params, &seed);
         mm_json_object_end(&request);
         REQUIRE(mm_text_finish(&request), "%s", err.detail);
         made += check_with_source(generator, request.data);
@@ -287,7 +202,7 @@ TEST_EACH(a_spent_budget_is_an_error, generator_count())
         struct mm_source source = {0};
         struct mm_error err;
         mm_work_init(&work, &budget);
-        fits = request->recipe.generator->prepare(request->recipe.options, &source, &work, &err) &&
+        fits = mm_recipe_prepare(&request->recipe, &source, &work, &err) &&
                mm_work_run_all(&work, &err);
         if (fits)
             expect_flawless(&source, request->key);

@@ -1,0 +1,272 @@
+/* `group`: several recipes in one mesh.
+ *
+ * Every item's generator runs before any item's ops. Most generators only count, so a group that is
+ * too large is refused before a triangle of it is made. */
+#include "base/json_writer.h"
+#include "base/size.h"
+#include "generators/group/join.h"
+#include "generators/recipe.h"
+
+#include <string.h>
+
+enum { MAX_DEPTH = 8, MAX_ITEMS = 4096, DATA_ITEMS_PER_ITEM = 50 };
+
+struct options {
+    struct mm_list items;
+};
+
+static const struct mm_param item_row = {.type = MM_PARAM_RECIPE, .size = sizeof(struct mm_recipe)};
+
+static const struct mm_param params[] = {
+    {MM_LIST(struct options, items, &item_row), .flags = MM_REQUIRED, .min = 1, .max = MAX_ITEMS,
+     .help = "What to join. Each names a generator, with its parameters and its own `ops`. Groups "
+             "nest at most 8 deep, and hold at most 4,096 items in all."},
+    {0},
+};
+
+/* Returns how deep the groups nest, and adds their items to *count. */
+static unsigned survey_items(struct mm_list items, size_t *count)
+{
+    const struct mm_recipe *recipes = items.items;
+    unsigned depth = 0;
+    *count += items.count;
+    for (size_t i = 0; i < items.count; i++) {
+        unsigned inner = survey_items(mm_recipe_items(&recipes[i]), count);
+        depth = MM_MAX(depth, inner + 1);
+    }
+    return depth;
+}
+
+static bool settle(void *untyped, struct mm_error *err)
+{
+    const struct options *options = untyped;
+    size_t count = 0;
+    if (survey_items(options->items, &count) > MAX_DEPTH)
+        return mm_fail(err, MM_ERR_OUT_OF_RANGE, "/items",
+                       "items nests groups more than %d deep; move some of them up", MAX_DEPTH);
+    if (count > MAX_ITEMS)
+        return mm_fail(err, MM_ERR_OUT_OF_RANGE, "/items",
+                       "items holds %zu items with those of its groups, and at most %d are allowed",
+                       count, MAX_ITEMS);
+    return true;
+}
+
+struct item {
+    struct group *group;
+    const struct mm_recipe *recipe;
+    struct mm_source *source;
+    struct mm_scope scope;
+    struct mm_model_size counted; /* its share of the group's total */
+    struct mm_source unmoved;     /* for its data, which stays relative to its own origin */
+    struct mm_model moved;
+};
+
+struct group {
+    struct mm_join join; /* first, since the source's `state` points here */
+    struct mm_source *source;
+    struct mm_model_size total;
+    uint64_t model_bytes; /* what the items with ops will hold at once */
+    bool has_origin;
+    struct item items[];
+};
+
+/* Leaves the item what the others have not spent of the reply. */
+static void enter(struct item *item, struct mm_work *work)
+{
+    const struct mm_model_size *total = &item->group->total;
+    struct mm_output_limit limit = item->group->source->limit;
+    limit.spent += (total->vertices - item->counted.vertices) * limit.vertex_bytes +
+                   (total->triangles - item->counted.triangles) * limit.triangle_bytes;
+    item->source->limit = limit;
+    mm_work_enter(work, &item->scope);
+}
+
+static bool count_item(struct item *item, struct mm_error *err)
+{
+    struct mm_model_size *total = &item->group->total;
+    total->vertices += item->source->vertex_count - item->counted.vertices;
+    total->triangles += item->source->triangle_count - item->counted.triangles;
+    item->counted.vertices = item->source->vertex_count;
+    item->counted.triangles = item->source->triangle_count;
+    return mm_source_set_counts(item->group->source, total->vertices, total->triangles, err);
+}
+
+static bool count_generated(struct mm_work *work, void *state, size_t index, struct mm_error *err)
+{
+    (void)index;
+    struct item *item = state;
+    if (!count_item(item, err))
+        return false;
+    if (item->recipe->step_count)
+        item->group->model_bytes += item->counted.vertices * sizeof(struct mm_vertex) +
+                                    item->counted.triangles * sizeof(uint32_t[3]);
+    return mm_budget_could_hold(work->memory.budget, item->group->model_bytes, err);
+}
+
+static bool generate_item(struct mm_work *work, void *state, size_t index, struct mm_error *err)
+{
+    (void)index;
+    struct item *item = state;
+    enter(item, work);
+    return item->recipe->generator->prepare(item->recipe->options, item->source, work, err) &&
+           mm_work_add(work, count_generated, item, 1, 1, err);
+}
+
+static bool shift_model(struct mm_work *work, void *state, size_t index, struct mm_error *err)
+{
+    (void)index;
+    struct item *item = state;
+    struct mm_model *model = &item->moved;
+    for (int axis = 0; axis < 3; axis++) {
+        double shift = model->origin[axis] - item->group->source->origin[axis];
+        model->origin[axis] = item->group->source->origin[axis];
+        for (uint32_t i = 0; i < model->vertex_count; i++)
+            model->vertices[i].position[axis] =
+                mm_to_float(model->vertices[i].position[axis] + shift);
+        for (uint32_t i = 0; i < model->piece_count; i++)
+            model->pieces[i].pivot[axis] = mm_to_float(model->pieces[i].pivot[axis] + shift);
+    }
+    /* Rounding may have joined vertices, and flattened triangles. */
+    uint32_t triangles = model->triangle_count;
+    if (!mm_model_compact(model, &work->memory, err))
+        return false;
+    model->guarantees &= model->triangle_count == triangles ? MM_CLOSED : 0;
+    return true;
+}
+
+static bool check_reach(const struct mm_source *source, const double origin[3],
+                        struct mm_error *err)
+{
+    struct mm_bounds bounds = mm_source_bounds(source);
+    double extent = 0, reach = 0;
+    for (int axis = 0; axis < 3; axis++) {
+        double shift = source->origin[axis] - origin[axis];
+        extent = MM_MAX(extent, (double)bounds.max[axis] - bounds.min[axis]);
+        reach = MM_MAX(reach, MM_MAX(bounds.max[axis] + shift, -(bounds.min[axis] + shift)));
+    }
+    return mm_check_precision(extent / sqrt(source->triangle_count), reach, NULL,
+                              "the width of its triangles", err);
+}
+
+/* The group takes the origin of its first item that has triangles, and the others move to it. */
+static bool place_item(struct mm_work *work, void *state, size_t index, struct mm_error *err)
+{
+    (void)index;
+    struct item *item = state;
+    struct mm_source *source = item->source;
+    double *origin = item->group->source->origin;
+    item->unmoved = *source;
+    if (!count_item(item, err))
+        return false;
+    if (!source->triangle_count)
+        return true;
+    if (!item->group->has_origin)
+        memcpy(origin, source->origin, sizeof source->origin);
+    item->group->has_origin = true;
+    if (origin[0] == source->origin[0] && origin[1] == source->origin[1] &&
+        origin[2] == source->origin[2])
+        return true;
+    return check_reach(source, origin, err) &&
+           mm_model_from_source(&item->moved, source, work, err) &&
+           mm_work_add(work, shift_model, item, 1,
+                       (uint64_t)source->vertex_count + source->triangle_count, err) &&
+           mm_model_as_source(&item->moved, source, work, err);
+}
+
+static bool finish_item(struct mm_work *work, void *state, size_t index, struct mm_error *err)
+{
+    (void)index;
+    struct item *item = state;
+    struct mm_source *source = item->source;
+    enter(item, work);
+    /* What will be one piece turns about its own zero, wherever its ops take that. */
+    bool compound = source->piece_count > 1 || mm_recipe_items(item->recipe).count;
+    if (compound && !mm_source_is_broken_up(source)) {
+        source->pieces = mm_zalloc(&work->memory, source->piece_count, sizeof *source->pieces, err);
+        if (!source->pieces)
+            return false;
+    }
+    return (!item->recipe->step_count || mm_recipe_apply_ops(item->recipe, source, work, err)) &&
+           mm_work_add(work, place_item, item, 1, 1, err);
+}
+
+static void write_item(const struct item *item, const struct mm_member *member, struct mm_text *out)
+{
+    mm_json_object(out, NULL);
+    mm_json_string(out, "generator", item->recipe->generator->name);
+    mm_json_doubles(out, "origin", item->unmoved.origin, 3);
+    mm_json_array(out, "pieces");
+    for (uint32_t i = 0; i < member->piece_count; i++)
+        mm_json_int(out, NULL, member->first_piece + i);
+    mm_json_array_end(out);
+    mm_json_object(out, "data");
+    if (item->unmoved.write_data)
+        item->unmoved.write_data(item->unmoved.state, out);
+    mm_json_object_end(out);
+    mm_json_object_end(out);
+}
+
+static void write_data(const void *state, struct mm_text *out)
+{
+    const struct group *group = state;
+    mm_json_array(out, "items");
+    for (size_t i = 0; i < group->join.count; i++)
+        write_item(&group->items[i], &group->join.members[i], out);
+    mm_json_array_end(out);
+}
+
+static bool join_items(struct mm_work *work, void *state, size_t index, struct mm_error *err)
+{
+    (void)index;
+    struct group *group = state;
+    group->source->write_data = write_data;
+    for (size_t i = 0; i < group->join.count; i++)
+        group->source->data_items += DATA_ITEMS_PER_ITEM + group->items[i].unmoved.data_items;
+    return mm_join_as_source(&group->join, group->source, &work->memory, err);
+}
+
+/* `data` tells each item's pieces, so the items are made even if only that is wanted. */
+static bool prepare(const void *untyped, struct mm_source *source, struct mm_work *work,
+                    struct mm_error *err)
+{
+    const struct options *options = untyped;
+    const struct mm_recipe *recipes = options->items.items;
+    size_t count = options->items.count;
+    struct group *group =
+        mm_zalloc(&work->memory, 1, sizeof *group + count * sizeof group->items[0], err);
+    struct mm_member *members =
+        group ? mm_zalloc(&work->memory, count, sizeof *members, err) : NULL;
+    if (!members)
+        return false;
+    group->join = (struct mm_join){.members = members, .count = count};
+    group->source = source;
+    for (size_t i = 0; i < count; i++) {
+        group->items[i] = (struct item){.group = group,
+                                        .recipe = &recipes[i],
+                                        .source = &members[i].source,
+                                        .scope = {.list = "items", .index = i}};
+        if (!mm_work_add(work, generate_item, &group->items[i], 1, 1, err))
+            return false;
+    }
+    for (size_t i = 0; i < count; i++)
+        if (!mm_work_add(work, finish_item, &group->items[i], 1, 1, err))
+            return false;
+    return mm_work_add(work, join_items, group, 1, count, err);
+}
+
+const struct mm_generator mm_group_generator = {
+    .name = "group",
+    .description = "Several meshes joined into one, with a piece for each item. An item that was "
+                   "cut or fractured keeps its pieces. A vertex's id is the number of its piece.",
+    .revision = 1,
+    .params = params,
+    .options_size = sizeof(struct options),
+    .examples =
+        (const char *const[]){
+            "{\"generator\":\"group\",\"items\":[{\"generator\":\"torus\"},"
+            "{\"generator\":\"icosphere\",\"radius\":0.2}]}",
+            NULL,
+        },
+    .settle = settle,
+    .prepare = prepare,
+};
