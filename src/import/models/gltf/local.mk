@@ -1,1 +1,10 @@
-core_sources +=
+core_sources += \
+	%D%/accessor.c %D%/accessor.h \
+	%D%/assemble.c %D%/assemble.h \
+	%D%/compressed.c %D%/compressed.h \
+	%D%/document.c %D%/document.h %D%/parse.c \
+	%D%/materials.c %D%/materials.h \
+	%D%/primitive.c %D%/primitive.h \
+	%D%/reader.c \
+	%D%/scene.c %D%/scene.h \
+	%D%/views.c %D%/views.h

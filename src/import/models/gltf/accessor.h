@@ -1,0 +1,39 @@
+/* Typed runs of elements. Once an accessor is open, all of it is known to lie within its buffers.
+ */
+#ifndef MM_IMPORT_MODELS_GLTF_ACCESSOR_H
+#define MM_IMPORT_MODELS_GLTF_ACCESSOR_H
+
+#include "import/models/gltf/document.h"
+
+struct mm_gltf_component {
+    unsigned code, size;
+    bool is_signed, is_float;
+};
+
+struct mm_gltf_accessor {
+    struct mm_gltf_item item;
+    struct mm_gltf_component component;
+    unsigned width; /* components to an element */
+    bool normalized;
+    uint32_t count;
+    const uint8_t *elements; /* NULL for zeros */
+    size_t stride;
+    struct {
+        uint32_t count;
+        unsigned index_size;
+        const uint8_t *indices, *values;
+    } sparse;
+};
+
+/* Opens the accessor that the member `key` refers to, whose width must be from `narrowest` to
+ * `widest`. *accessor is NULL if there is no such member. */
+bool mm_gltf_accessor(const struct mm_gltf_item *from, const char *key, unsigned narrowest,
+                      unsigned widest, const struct mm_gltf_accessor **accessor);
+
+/* Writes `width` values. */
+void mm_gltf_element(const struct mm_gltf_accessor *accessor, uint32_t index, double *values);
+
+/* Of a scalar accessor of unsigned integers. */
+uint32_t mm_gltf_index(const struct mm_gltf_accessor *accessor, uint32_t index);
+
+#endif

@@ -1,0 +1,12 @@
+#ifndef MM_IMPORT_MODELS_GLTF_ASSEMBLE_H
+#define MM_IMPORT_MODELS_GLTF_ASSEMBLE_H
+
+#include "import/models/gltf/document.h"
+#include "import/models/model_format.h"
+
+/* Makes the file's model and materials from every copy of every mesh in the scene, having first
+ * counted them against the model's limit. A scene far from zero gets an `origin`: see mm_place().
+ */
+bool mm_gltf_assemble(struct mm_gltf *gltf, struct mm_model_file *file);
+
+#endif

@@ -1,0 +1,109 @@
+/* A glTF's JSON, and checked reading of its members. Everything here, and in the files beside it,
+ * runs within mm_arena_run(). */
+#ifndef MM_IMPORT_MODELS_GLTF_DOCUMENT_H
+#define MM_IMPORT_MODELS_GLTF_DOCUMENT_H
+
+#include "base/work.h"
+
+#include <jansson.h>
+
+struct mm_gltf_bytes {
+    const uint8_t *data;
+    size_t size;
+};
+
+struct mm_gltf {
+    struct mm_work *work;
+    struct mm_error *err;
+    struct mm_gltf_bytes text;
+    struct mm_gltf_bytes chunk; /* a GLB's binary one; `data` is NULL if there is none */
+    const json_t *root;
+    unsigned left_out;
+
+    /* One for each in the file, loaded at its first use. */
+    struct mm_gltf_bytes *buffers, *views;
+    struct mm_gltf_accessor *accessors;
+};
+
+/* An entry of a top-level list, or an object within one, and what errors call it. */
+struct mm_gltf_item {
+    struct mm_gltf *gltf;
+    const json_t *json;
+    const char *noun; /* "accessor"; NULL for the document itself */
+    size_t index;
+    const char *inner; /* the key of the object within the entry, or NULL */
+};
+
+/* Sets `root` from `text`. A `uri` that holds data may become a number: see mm_gltf_uri(). */
+bool mm_gltf_parse(struct mm_gltf *gltf);
+
+/* The characters of a `uri` member. `data` is NULL if it is no text. */
+struct mm_gltf_bytes mm_gltf_uri(const struct mm_gltf *gltf, const json_t *uri);
+
+/* Zeroed, in the arena. */
+void *mm_gltf_array(uint64_t count, size_t size) __attribute__((returns_nonnull));
+
+/* The sentence goes on from the item's name: "has no `count`". */
+void mm_gltf_blame(const struct mm_gltf_item *item, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+#define mm_gltf_fail(...) (mm_gltf_blame(__VA_ARGS__), false)
+
+/* NULL if the member is absent or null. */
+const json_t *mm_gltf_member(const struct mm_gltf_item *item, const char *key);
+
+/* Their `json` is NULL if there is no such object. */
+struct mm_gltf_item mm_gltf_inner(const struct mm_gltf_item *item, const char *key);
+struct mm_gltf_item mm_gltf_extension(const struct mm_gltf_item *item, const char *name);
+
+enum mm_gltf_list {
+    MM_GLTF_ACCESSORS,
+    MM_GLTF_BUFFERS,
+    MM_GLTF_MATERIALS,
+    MM_GLTF_MESHES,
+    MM_GLTF_NODES,
+    MM_GLTF_SCENES,
+    MM_GLTF_VIEWS,
+};
+
+size_t mm_gltf_count(const struct mm_gltf *gltf, enum mm_gltf_list list);
+struct mm_gltf_item mm_gltf_entry(struct mm_gltf *gltf, enum mm_gltf_list list, size_t index);
+
+/* The entry of `list` that `number`, found under `key` in `from`, stands for. */
+bool mm_gltf_resolve(const struct mm_gltf_item *from, const char *key, const json_t *number,
+                     enum mm_gltf_list list, struct mm_gltf_item *to);
+
+/* The same for the member `key` itself. */
+bool mm_gltf_follow(const struct mm_gltf_item *from, const char *key, enum mm_gltf_list list,
+                    struct mm_gltf_item *to);
+
+/* A whole number from `least` to 2^53. If it is absent, *value stays, unless that is below `least`:
+ * so a member is required by starting it at 0 with a `least` of 1. */
+bool mm_gltf_whole(const struct mm_gltf_item *item, const char *key, uint64_t least,
+                   uint64_t *value);
+
+/* A list of `count` numbers, or a bare one if that is 1. If it is absent, `values` stay. */
+bool mm_gltf_numbers(const struct mm_gltf_item *item, const char *key, size_t count,
+                     double *values);
+
+/* *list is NULL if it is absent. */
+bool mm_gltf_list(const struct mm_gltf_item *item, const char *key, const json_t **list);
+
+/* "" if the member is absent or no text. */
+const char *mm_gltf_text(const struct mm_gltf_item *item, const char *key);
+
+/* mm_work_wanted() at every so many steps of a loop, the first included. */
+static inline bool mm_gltf_wanted(struct mm_gltf *gltf, uint64_t step)
+{
+    return step % 0x10000 || mm_work_wanted(gltf->work, gltf->err);
+}
+
+/* A little-endian number of 1 to 4 bytes. */
+static inline uint32_t mm_gltf_load(const uint8_t *bytes, size_t size)
+{
+    uint32_t value = 0;
+    for (size_t i = 0; i < size; i++)
+        value |= (uint32_t)bytes[i] << (8 * i);
+    return value;
+}
+
+#endif

@@ -1,0 +1,18 @@
+#ifndef MM_IMPORT_MODELS_GLTF_MATERIALS_H
+#define MM_IMPORT_MODELS_GLTF_MATERIALS_H
+
+#include "import/models/gltf/document.h"
+#include "import/models/model_format.h"
+
+/* Gives part i of the file's model the glTF's material numbers[i], or mm_surface_material for a
+ * number past the last. */
+bool mm_gltf_read_materials(struct mm_gltf *gltf, const size_t *numbers,
+                            struct mm_model_file *file);
+
+/* Clamped to 0..1, with 1 for NaN. */
+static inline float mm_gltf_fraction(double value)
+{
+    return value < 1 ? mm_to_float(value > 0 ? value : 0) : 1;
+}
+
+#endif

@@ -1,0 +1,166 @@
+#include "import/models/gltf/primitive.h"
+
+#include "base/size.h"
+#include "import/models/model_format.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { POINTS, LINES, LINE_LOOP, LINE_STRIP, TRIANGLES, TRIANGLE_STRIP, TRIANGLE_FAN };
+
+static const struct {
+    const char *key;
+    enum mm_attribute attribute;
+    unsigned narrowest, widest;
+} semantics[] = {
+    {"POSITION", MM_POSITION, 3, 3}, {"NORMAL", MM_NORMAL, 3, 3}, {"TANGENT", MM_TANGENT, 4, 4},
+    {"COLOR_0", MM_COLOR, 3, 4},     {"TEXCOORD_0", MM_UV, 2, 2}, {"_ID", MM_ID, 1, 1},
+};
+
+/* Other programs may mean anything by `_ID`. */
+static bool is_our_own(const struct mm_gltf *gltf)
+{
+    struct mm_gltf_item asset = {.json = json_object_get(gltf->root, "asset")};
+    return strcmp(mm_gltf_text(&asset, "generator"), "meshmill") == 0;
+}
+
+static bool open_attributes(const struct mm_gltf_item *attributes,
+                            struct mm_gltf_primitive *primitive)
+{
+    const struct mm_gltf_accessor **all = primitive->attributes;
+    for (size_t i = 0; i < MM_COUNT_OF(semantics); i++) {
+        enum mm_attribute attribute = semantics[i].attribute;
+        if ((attribute == MM_TANGENT && !all[MM_NORMAL]) ||
+            (attribute == MM_ID && !is_our_own(attributes->gltf)))
+            continue;
+        if (!mm_gltf_accessor(attributes, semantics[i].key, semantics[i].narrowest,
+                              semantics[i].widest, &all[attribute]))
+            return false;
+        if (all[attribute] && all[attribute]->count != all[MM_POSITION]->count)
+            return mm_gltf_fail(&all[attribute]->item,
+                                "is the `%s` of %" PRIu32
+                                " vertices, but has a `count` of %" PRIu32,
+                                semantics[i].key, all[MM_POSITION]->count, all[attribute]->count);
+    }
+    return true;
+}
+
+static bool find_material(const struct mm_gltf_item *item, struct mm_gltf_primitive *primitive)
+{
+    struct mm_gltf_item material = {.index = mm_gltf_count(item->gltf, MM_GLTF_MATERIALS)};
+    if (mm_gltf_member(item, "material") &&
+        !mm_gltf_follow(item, "material", MM_GLTF_MATERIALS, &material))
+        return false;
+    primitive->material = material.index;
+    return true;
+}
+
+bool mm_gltf_primitive_open(const struct mm_gltf_item *item, struct mm_gltf_primitive *primitive)
+{
+    struct mm_gltf *gltf = item->gltf;
+    struct mm_gltf_item attributes = mm_gltf_inner(item, "attributes");
+    uint64_t mode = TRIANGLES;
+    *primitive = (struct mm_gltf_primitive){0};
+    if (!mm_gltf_whole(item, "mode", 0, &mode))
+        return false;
+    if (mode > TRIANGLE_FAN)
+        return mm_gltf_fail(item, "has the `mode` %" PRIu64 "; the modes go from 0 to 6", mode);
+    if (mode < TRIANGLES)
+        gltf->left_out |= mode == POINTS ? MM_LEFT_POINTS : MM_LEFT_LINES;
+    if (mode < TRIANGLES || !mm_gltf_member(&attributes, "POSITION"))
+        return true;
+    if (json_array_size(mm_gltf_member(item, "targets")))
+        gltf->left_out |= MM_LEFT_MORPH_TARGETS;
+    if (mm_gltf_member(&attributes, "TEXCOORD_1"))
+        gltf->left_out |= MM_LEFT_EXTRA_UVS;
+
+    if (!open_attributes(&attributes, primitive) || !find_material(item, primitive) ||
+        !mm_gltf_accessor(item, "indices", 1, 1, &primitive->indices))
+        return false;
+    const struct mm_gltf_accessor *positions = primitive->attributes[MM_POSITION];
+    if (!positions->elements && mm_gltf_extension(item, "KHR_draco_mesh_compression").json)
+        return mm_gltf_fail(item, "is compressed with KHR_draco_mesh_compression, which cannot be "
+                                  "read; export the model without Draco");
+    if (primitive->indices && primitive->indices->component.is_signed)
+        return mm_gltf_fail(&primitive->indices->item, "needs unsigned integers, as `indices`");
+    uint32_t count = primitive->indices ? primitive->indices->count : positions->count;
+    primitive->mode = (unsigned)mode;
+    primitive->triangle_count = mode == TRIANGLES ? count / 3 : MM_MAX(count, 2) - 2;
+    return true;
+}
+
+/* Where in the primitive's sequence a triangle's corner is. */
+static uint32_t place_of(unsigned mode, uint32_t triangle, uint32_t corner)
+{
+    if (mode == TRIANGLES)
+        return 3 * triangle + corner;
+    if (mode == TRIANGLE_FAN)
+        return corner == 2 ? 0 : triangle + 1 + corner;
+    return triangle + (corner && triangle % 2 ? 3 - corner : corner);
+}
+
+static bool list_corners(struct mm_gltf_primitive *primitive, uint32_t *highest)
+{
+    const struct mm_gltf_accessor *positions = primitive->attributes[MM_POSITION];
+    const struct mm_gltf_accessor *indices = primitive->indices;
+    uint32_t *out = primitive->corners = mm_gltf_array(primitive->triangle_count, 3 * sizeof *out);
+    for (uint32_t i = 0; i < primitive->triangle_count; i++) {
+        if (!mm_gltf_wanted(positions->item.gltf, i))
+            return false;
+        for (uint32_t corner = 0; corner < 3; corner++) {
+            uint32_t place = place_of(primitive->mode, i, corner);
+            uint32_t vertex = indices ? mm_gltf_index(indices, place) : place;
+            if (indices && vertex >= positions->count)
+                return mm_gltf_fail(&indices->item,
+                                    "has the index %" PRIu32 " at element %" PRIu32
+                                    ", but accessor %zu has only %" PRIu32 " vertices",
+                                    vertex, place, positions->item.index, positions->count);
+            *highest = MM_MAX(*highest, vertex);
+            *out++ = vertex;
+        }
+    }
+    return true;
+}
+
+static int compare_vertices(const void *a, const void *b)
+{
+    uint32_t first = *(const uint32_t *)a, second = *(const uint32_t *)b;
+    return (first > second) - (first < second);
+}
+
+/* Many primitives may share one long accessor, so the cost follows the corners and not that. */
+bool mm_gltf_primitive_unpack(struct mm_gltf_primitive *primitive, struct mm_gltf_marks *marks)
+{
+    uint32_t highest = 0, count = 0;
+    if (!list_corners(primitive, &highest))
+        return false;
+    if (highest >= marks->count) {
+        marks->count = MM_MAX(highest + 1ULL, 2 * marks->count);
+        marks->of_vertex = mm_gltf_array(marks->count, sizeof *marks->of_vertex);
+    }
+    size_t corner_count = 3 * (size_t)primitive->triangle_count;
+    uint32_t *corners = primitive->corners, *mark = marks->of_vertex;
+    uint32_t *used = mm_gltf_array(MM_MIN(corner_count, highest + 1ULL), sizeof *used);
+    for (size_t i = 0; i < corner_count; i++) {
+        if (!mark[corners[i]])
+            used[count++] = corners[i];
+        mark[corners[i]] = 1;
+    }
+    if (highest / 16 > count) {
+        qsort(used, count, sizeof *used, compare_vertices);
+    } else {
+        for (uint32_t vertex = 0, found = 0; found < count; vertex++)
+            if (mark[vertex])
+                used[found++] = vertex;
+    }
+    for (uint32_t i = 0; i < count; i++)
+        mark[used[i]] = i;
+    for (size_t i = 0; i < corner_count; i++)
+        corners[i] = mark[corners[i]];
+    for (uint32_t i = 0; i < count; i++)
+        mark[used[i]] = 0;
+    primitive->vertices = used;
+    primitive->vertex_count = count;
+    return true;
+}

@@ -1,0 +1,39 @@
+/* Where a glTF's scene puts its meshes. */
+#ifndef MM_IMPORT_MODELS_GLTF_SCENE_H
+#define MM_IMPORT_MODELS_GLTF_SCENE_H
+
+#include "geometry/vec3.h"
+#include "import/models/gltf/accessor.h"
+
+/* What becomes of the three axes, and of zero. */
+struct mm_gltf_frame {
+    struct mm_vec3 axes[3], origin;
+};
+
+static inline struct mm_vec3 mm_gltf_turn(const struct mm_vec3 axes[3], struct mm_vec3 vector)
+{
+    struct mm_vec3 sum = mm_vec3_scale(axes[0], vector.x);
+    return mm_vec3_add_scaled(mm_vec3_add_scaled(sum, axes[1], vector.y), axes[2], vector.z);
+}
+
+/* A node's mesh: one copy, or as many as EXT_mesh_gpu_instancing asks for. */
+struct mm_gltf_placement {
+    struct mm_gltf_item node;
+    size_t mesh;
+    struct mm_gltf_frame frame;
+    uint32_t copies;
+    const struct mm_gltf_accessor *translations, *rotations, *scales; /* each may be NULL */
+};
+
+struct mm_gltf_scene {
+    struct mm_gltf_placement *placements; /* depth first */
+    size_t count;
+};
+
+/* Of the default scene, or else the first. A file without scenes gives all its trees of nodes, and
+ * one without nodes each of its meshes. */
+bool mm_gltf_scene(struct mm_gltf *gltf, struct mm_gltf_scene *scene);
+
+struct mm_gltf_frame mm_gltf_frame_of(const struct mm_gltf_placement *placement, uint32_t copy);
+
+#endif
