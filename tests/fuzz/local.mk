@@ -9,6 +9,7 @@ fuzzer_SOURCES = \
 	%D%/heights_target.c tests/unit/import/files.c \
 	%D%/json_target.c \
 	%D%/layout_target.c \
+	%D%/obj_stl_target.c tests/unit/import/models/obj_stl_reading.c \
 	%D%/query_target.c \
 	%D%/signature_target.c
 fuzzer_CPPFLAGS = $(test_cppflags)

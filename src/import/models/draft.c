@@ -91,17 +91,18 @@ static bool choose_origin(const struct assembly *assembly, double origin[3], str
     double size = MM_MAX(high[0] - low[0], MM_MAX(high[1] - low[1], high[2] - low[2])), unit = 1;
     while (unit * 10 <= size)
         unit *= 10;
+    bool surveyed = false;
     for (int axis = 0; axis < 3; axis++) {
-        double middle = (low[axis] + high[axis]) / 2;
-        origin[axis] = 0;
-        for (size_t i = 0; i < count && fabs(middle) > FAR * size; i++) {
+        for (size_t i = 0; i < count && !surveyed && fabs(low[axis]) > FAR * size; i++) {
             if (!still_wanted(draft, i, err))
                 return false;
-            if (assembly->latest_vertex[i] && !came_from_float(positions[i][axis])) {
-                origin[axis] = floor(middle / unit + 0.5) * unit;
-                break;
-            }
+            surveyed = assembly->latest_vertex[i] && !came_from_float(positions[i][axis]);
         }
+    }
+    for (int axis = 0; axis < 3; axis++) {
+        double middle = (low[axis] + high[axis]) / 2;
+        origin[axis] =
+            surveyed && fabs(middle) > size ? floor(middle / unit + 0.5) * unit + 0.0 : 0;
     }
     return true;
 }
@@ -210,7 +211,7 @@ static bool fill_parts(const struct assembly *assembly, struct mm_face_splitter 
     return true;
 }
 
-/* No file that comes here has colours for its materials. */
+/* Vertex colours are multiplied by the material's, which is then white. */
 bool mm_name_parts(struct mm_model_file *file, const struct mm_names *names,
                    struct mm_memory *memory, struct mm_error *err)
 {

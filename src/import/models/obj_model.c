@@ -307,7 +307,7 @@ static bool recognises(const struct mm_input *input)
     scanner.has_comments = true;
     if (!mm_scanner_sees_text(&scanner, 24))
         return false;
-    bool titled = strstr(scanner.at, "OBJ"), first = true;
+    bool commented = strchr(scanner.at, '#'), titled = strstr(scanner.at, "OBJ"), first = true;
     for (; mm_scan_onward(&scanner); first = false) {
         struct mm_word keyword = mm_scan_word(&scanner);
         if (first && (mm_word_is(keyword, "mtllib") || mm_word_is(keyword, "usemtl")))
@@ -320,7 +320,7 @@ static bool recognises(const struct mm_input *input)
         mm_scan_past_words(&scanner);
     }
     /* Nothing but comments: a long licence, or an empty mesh. */
-    return first && scanner.line > 1 && (titled || !input->ended);
+    return first && commented && (titled || !input->ended);
 }
 
 const struct mm_model_format mm_obj_model = {"obj", recognises, read_obj};

@@ -86,6 +86,7 @@ static bool read_facet(struct stl *stl, struct mm_error *err)
 static bool read_solids(struct stl *stl, struct mm_error *err)
 {
     struct mm_scanner *scanner = &stl->scanner;
+    bool has_end = false;
     while (mm_scan_onward(scanner)) {
         if (take_solid(scanner)) {
             mm_scan_name(scanner, "facet normal", stl->name);
@@ -104,8 +105,11 @@ static bool read_solids(struct stl *stl, struct mm_error *err)
         } else if (mm_word_is(word, "endsolid")) {
             char unused[MM_NAME_SIZE];
             mm_scan_name(scanner, "solid", unused);
+            has_end = true;
         }
     }
+    if (!has_end && !stl->draft.faces.count)
+        return mm_scan_fail(scanner, err, "the file ends before any \"facet\" or \"endsolid\"");
     return mm_scanner_finish(scanner, err);
 }
 

@@ -1,1 +1,6 @@
-unit_sources +=
+unit_sources += \
+	%D%/obj_stl_reading.c %D%/obj_stl_reading.h \
+	%D%/obj_faces_test.c \
+	%D%/obj_model_test.c \
+	%D%/obj_stl_test.c \
+	%D%/stl_model_test.c
