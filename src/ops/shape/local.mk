@@ -1,1 +1,8 @@
-core_sources +=
+core_sources += \
+	%D%/displace.c \
+	%D%/flip.c \
+	%D%/normals.c \
+	%D%/outward.c %D%/outward.h \
+	%D%/reshaping.c %D%/reshaping.h \
+	%D%/transform.c \
+	%D%/uv.c
