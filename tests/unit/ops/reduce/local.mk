@@ -1,1 +1,4 @@
-unit_sources +=
+unit_sources += \
+	%D%/optimize_test.c \
+	%D%/simplify_test.c \
+	%D%/weld_test.c

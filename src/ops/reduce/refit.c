@@ -1,0 +1,37 @@
+#include "ops/reduce/refit.h"
+
+#include "geometry/frames.h"
+#include "geometry/solid.h"
+#include "geometry/weld.h"
+
+enum { SMOOTH_ANGLE = 45 };
+
+/* Piece by piece, as one that has opened loses its volume and one that has closed gains it. */
+static bool take_stock(struct mm_work *work, void *state, size_t index, struct mm_error *err)
+{
+    (void)index;
+    struct mm_model *model = state;
+    model->guarantees = MM_CLOSED | MM_MANIFOLD;
+    for (uint32_t part = 0; part < model->part_count;) {
+        struct mm_part all = mm_next_piece(model, &part);
+        struct mm_model alone = *model;
+        alone.parts = &all;
+        alone.part_count = 1;
+        alone.vertex_count = all.vertex_count;
+        alone.triangle_count = all.triangle_count;
+        if (!mm_find_guarantees(&alone, &work->memory, err))
+            return false;
+        model->guarantees &= alone.guarantees;
+        if (model->pieces[all.piece].kind != MM_UNCUT)
+            model->pieces[all.piece].volume = alone.guarantees & MM_CLOSED ? 0 : NAN;
+    }
+    mm_measure_pieces(model);
+    return mm_merge_vertices(model, &work->memory, err);
+}
+
+bool mm_refit(struct mm_model *model, struct mm_work *work, struct mm_error *err)
+{
+    return mm_compute_normals(model, SMOOTH_ANGLE, MM_REDO_UNFIT, work, err) &&
+           mm_compute_tangents(model, MM_REDO_UNFIT, work, err) &&
+           mm_work_add(work, take_stock, model, 1, 10 * (uint64_t)model->triangle_count, err);
+}

@@ -1,0 +1,219 @@
+#include "base/size.h"
+#include "ops/reduce/library.h"
+#include "support/made.h"
+#include "support/unit.h"
+#include "unit/generators/checker/checker.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define FLAT "{\"op\":\"normals\",\"smooth_angle\":0},"
+
+static const struct subject {
+    const char *generator, *ops; /* those ahead of `simplify`, each with a comma */
+} subjects[] = {
+    {"\"uv_sphere\",\"resolution\":32", ""},
+    {"\"torus\",\"resolution\":32", ""},
+    {"\"terrain\",\"resolution\":20,\"size\":20,\"seed\":4", ""},
+    {"\"uv_sphere\",\"resolution\":32", FLAT},
+    {"\"box\",\"resolution\":9", ""},
+    {"\"plane\",\"resolution\":20", ""},
+    {"\"cylinder\",\"resolution\":[48,8]", ""},
+    {"\"rounded_box\"", ""},
+    {"\"icosphere\"", FLAT},
+    {"\"hex_map\",\"resolution\":5", ""},
+};
+
+enum { CURVED_SUBJECTS = 4 };
+
+struct outcome {
+    struct made *old, *new;
+    struct arrays before, after;
+    double ratio, error; /* as reported */
+};
+
+static double number_after(const char *text, const char *key)
+{
+    const char *found = strstr(text, key);
+    REQUIRE(found, "no %s in %s", key, text);
+    return strtod(found + strlen(key), NULL);
+}
+
+/* Also checks what must hold of every result. */
+static struct outcome simplify(struct subject subject, const char *options)
+{
+    static const char request[] = "{\"generator\":%s,\"format\":\"json\",\"descriptor\":true,"
+                                  "\"ops\":[%s{\"op\":\"simplify\",%s}]}";
+    struct outcome out = {.old = make(request, subject.generator, subject.ops, "\"ratio\":1"),
+                          .new = make(request, subject.generator, subject.ops, options)};
+    const struct mm_source *old = &out.old->mesh.source, *new = &out.new->mesh.source;
+    expect_flawless(new, subject.generator);
+    REQUIRE(!(old->guarantees & ~new->guarantees & MM_CLOSED), "%s opened", subject.generator);
+    ck_assert_uint_eq(new->piece_count, old->piece_count);
+    out.before = arrays_read(old);
+    out.after = arrays_read(new);
+    const char *data = strstr(made_bytes(out.new), "\"simplify\":{");
+    ck_assert_ptr_nonnull(data);
+    out.ratio = number_after(data, "\"ratio\":");
+    out.error = number_after(data, "\"error\":");
+    ck_assert_double_eq_tol(out.ratio, (double)new->triangle_count / old->triangle_count, 1e-12);
+    return out;
+}
+
+static void release(struct outcome *out)
+{
+    arrays_free(&out->before);
+    arrays_free(&out->after);
+    made_free(out->old);
+    made_free(out->new);
+}
+
+static struct mm_vec3 corner_of(const struct arrays *mesh, uint32_t triangle, int corner)
+{
+    return vec3_of(mesh->vertices[mesh->triangles[triangle][corner % 3]].position);
+}
+
+/* Or `least`, if that is less. */
+static double distance_to(const struct arrays *mesh, uint32_t triangle, struct mm_vec3 normal,
+                          struct mm_vec3 point, double least)
+{
+    double height = fabs(mm_vec3_dot(normal, mm_vec3_sub(point, corner_of(mesh, triangle, 0))));
+    bool above = height < least;
+    for (int k = 0; k < 3 && height < least; k++) {
+        struct mm_vec3 from = corner_of(mesh, triangle, k), offset = mm_vec3_sub(point, from);
+        struct mm_vec3 edge = mm_vec3_sub(corner_of(mesh, triangle, k + 1), from);
+        above &= mm_vec3_dot(mm_vec3_cross(edge, offset), normal) >= 0;
+        double along = mm_vec3_dot(offset, edge) / mm_vec3_dot(edge, edge);
+        double distance = mm_vec3_distance(offset, mm_vec3_scale(edge, MM_MIN(MM_MAX(along, 0), 1)));
+        least = MM_MIN(least, distance);
+    }
+    return above ? MM_MIN(height, least) : least;
+}
+
+/* By brute force, from a lattice of points on each triangle. */
+static double furthest(const struct arrays *from, int steps, const struct arrays *to)
+{
+    struct mm_vec3 *normals = malloc(to->triangle_count * sizeof *normals);
+    REQUIRE(normals, "out of memory");
+    for (uint32_t i = 0; i < to->triangle_count; i++)
+        normals[i] = mm_vec3_unit(triangle_normal(to, i));
+    double greatest = 0;
+    uint32_t at = 0;
+    for (uint32_t i = 0; i < from->triangle_count; i++) {
+        for (int n = 0; n < (steps + 1) * (steps + 1); n++) {
+            int a = n / (steps + 1), b = n % (steps + 1), weights[] = {a, b, steps - a - b};
+            if (a + b > steps)
+                continue;
+            struct mm_vec3 point = {0};
+            for (int k = 0; k < 3; k++)
+                point = mm_vec3_add_scaled(point, corner_of(from, i, k), 1.0 * weights[k] / steps);
+            double least = INFINITY;
+            for (uint32_t k = 0; k < to->triangle_count; k++, at = (at + 1) % to->triangle_count) {
+                least = distance_to(to, at, normals[at], point, least);
+                if (least <= greatest)
+                    break;
+            }
+            greatest = MM_MAX(greatest, least);
+        }
+    }
+    free(normals);
+    return greatest;
+}
+
+static double measured_error(const struct outcome *out)
+{
+    return fmax(furthest(&out->before, 4, &out->after), furthest(&out->after, 8, &out->before));
+}
+
+TEST_EACH(the_ratio_is_reached, 2 * MM_COUNT_OF(subjects))
+{
+    double ratio = _i % 2 ? 0.1 : 0.5;
+    struct outcome out = simplify(subjects[_i / 2], _i % 2 ? "\"ratio\":0.1" : "\"ratio\":0.5");
+    ck_assert_double_le(out.ratio, ratio);
+    ck_assert_double_ge(out.ratio, 0.85 * ratio);
+    release(&out);
+}
+
+TEST_EACH(the_reported_error_is_the_distance_between_the_surfaces, CURVED_SUBJECTS)
+{
+    struct outcome out = simplify(subjects[_i], "\"ratio\":0.2");
+    ck_assert_double_eq_tol(out.error / measured_error(&out), 1, 0.03);
+    release(&out);
+}
+
+TEST_EACH(max_error_is_kept_and_not_wasted, CURVED_SUBJECTS)
+{
+    struct outcome out = simplify(subjects[_i], "\"ratio\":0,\"max_error\":0.05");
+    double measured = measured_error(&out);
+    ck_assert_double_le(measured, 0.05);
+    ck_assert_double_ge(measured, 0.025);
+    ck_assert_double_le(out.error, 0.05);
+    release(&out);
+}
+
+TEST(a_max_error_that_allows_the_ratio_changes_nothing)
+{
+    struct outcome loose = simplify(subjects[0], "\"ratio\":0.2");
+    char options[64];
+    snprintf(options, sizeof options, "\"ratio\":0.2,\"max_error\":%g", 1.05 * loose.error);
+    struct outcome bounded = simplify(subjects[0], options);
+    ck_assert_double_eq(bounded.ratio, loose.ratio);
+    release(&loose);
+    release(&bounded);
+}
+
+TEST(flat_faces_lose_their_vertices_without_any_error)
+{
+    struct outcome out =
+        simplify((struct subject){"\"box\",\"resolution\":9", ""}, "\"ratio\":0,\"max_error\":0");
+    ck_assert_uint_le(out.after.triangle_count, 14);
+    ck_assert_double_eq(out.error, 0);
+    ck_assert_double_eq_tol(arrays_area(&out.after, 0, out.after.triangle_count), 6, 1e-6);
+    release(&out);
+}
+
+TEST_EACH(nothing_vanishes, MM_COUNT_OF(subjects))
+{
+    struct outcome out = simplify(subjects[_i], "\"ratio\":0");
+    ck_assert_uint_gt(out.after.triangle_count, 0);
+    ck_assert_uint_le(out.after.triangle_count, 40);
+    release(&out);
+}
+
+TEST_EACH(no_triangle_spans_the_seam_of_a_spheres_texture, 2)
+{
+    struct outcome out = simplify(subjects[_i ? 3 : 0], "\"ratio\":0.2");
+    for (uint32_t i = 0; i < 3 * out.after.triangle_count; i++) {
+        const struct vertex *a = &out.after.vertices[out.after.triangles[i / 3][i % 3]];
+        const struct vertex *b = &out.after.vertices[out.after.triangles[i / 3][(i + 1) % 3]];
+        REQUIRE(fabsf(a->uv[0] - b->uv[0]) < 0.6F, "triangle %u spans the seam", i / 3);
+    }
+    release(&out);
+}
+
+TEST(flat_shading_stays_flat)
+{
+    struct outcome out = simplify(subjects[3], "\"ratio\":0.2");
+    for (uint32_t i = 0; i < 3 * out.after.triangle_count; i++) {
+        const struct vertex *vertex = &out.after.vertices[out.after.triangles[i / 3][i % 3]];
+        struct mm_vec3 facing = mm_vec3_unit(triangle_normal(&out.after, i / 3));
+        REQUIRE(mm_vec3_dot(facing, vec3_of(vertex->normal)) > 0.99999, "triangle %u", i / 3);
+    }
+    release(&out);
+}
+
+TEST(a_fan_that_would_hold_a_worker_is_refused)
+{
+    enum { BLADES = 40000 };
+    static uint32_t indices[3 * BLADES];
+    for (uint32_t i = 0; i < 3 * BLADES; i++)
+        indices[i] = i % 3 ? i / 3 + i % 3 : 0;
+    struct mm_memory memory;
+    struct mm_error err;
+    mm_memory_init(&memory, NULL);
+    ck_assert(mm_library_check_fans(indices, 16384, NULL, BLADES + 2, &memory, &err));
+    ck_assert(!mm_library_check_fans(indices, BLADES, NULL, BLADES + 2, &memory, &err));
+    ck_assert_ptr_nonnull(strstr(err.detail, "40000 triangles meet"));
+    mm_memory_release(&memory);
+}

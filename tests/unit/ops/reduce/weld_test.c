@@ -1,0 +1,126 @@
+#include "geometry/weld.h"
+#include "support/made.h"
+#include "support/unit.h"
+#include "unit/generators/checker/checker.h"
+
+#include <string.h>
+
+enum { COUNT = 600 };
+
+TEST(twins_are_the_first_in_their_place_and_zero_has_no_sign)
+{
+    static const float values[] = {-1, -0.0F, 0, 1e-40F, 1, 1.0000001F};
+    static struct mm_vertex vertices[COUNT];
+    uint64_t random = 1;
+    for (size_t i = 0; i < COUNT; i++)
+        for (int axis = 0; axis < 3; axis++)
+            vertices[i].position[axis] = values[random_below(&random, 6)];
+    struct mm_memory memory;
+    struct mm_error err;
+    uint32_t twin[COUNT];
+    mm_memory_init(&memory, NULL);
+    ck_assert(mm_find_twins(vertices, COUNT, twin, &memory, &err));
+    for (uint32_t i = 0; i < COUNT; i++) {
+        uint32_t first = 0;
+        while (mm_vec3_distance(mm_vec3_of(vertices[first].position),
+                                mm_vec3_of(vertices[i].position)) != 0)
+            first++;
+        REQUIRE(twin[i] == first, "vertex %u has twin %u, not %u", i, twin[i], first);
+    }
+    mm_memory_release(&memory);
+}
+
+TEST_EACH(positions_snap_to_the_earliest_of_their_piece_that_stays, 6)
+{
+    double tolerance = (double[]){1e-300, 1e-20, 0.03, 0.2, 0.7, 1e9}[_i];
+    static struct mm_vertex vertices[COUNT], expected[COUNT];
+    uint64_t random = 2;
+    for (size_t i = 0; i < COUNT; i++)
+        for (int axis = 0; axis < 3; axis++)
+            vertices[i].position[axis] = (float)random_between(&random, -1, 1);
+    memcpy(expected, vertices, sizeof vertices);
+    bool moved[COUNT] = {0};
+    for (size_t i = 0; i < COUNT; i++) {
+        for (size_t k = i < 400 ? 0 : 400; k < i && !moved[i]; k++) {
+            moved[i] = !moved[k] && mm_vec3_distance(mm_vec3_of(vertices[k].position),
+                                                     mm_vec3_of(vertices[i].position)) <= tolerance;
+            expected[i] = vertices[moved[i] ? k : i];
+        }
+    }
+    struct mm_part parts[] = {{.vertex_count = 200},
+                              {.first_vertex = 200, .vertex_count = 200},
+                              {.piece = 1, .first_vertex = 400, .vertex_count = 200}};
+    struct mm_model model = {
+        .vertices = vertices, .vertex_count = COUNT, .parts = parts, .part_count = 3};
+    struct mm_work work;
+    struct mm_error err;
+    mm_work_init(&work, NULL);
+    ck_assert(mm_snap_positions(&model, tolerance, &work, &err));
+    ck_assert_mem_eq(vertices, expected, sizeof vertices);
+    mm_work_release(&work);
+}
+
+TEST_EACH(guarantees_are_found_from_the_triangles, 5)
+{
+#define SOLID 0, 2, 1, 0, 1, 3, 1, 2, 3, 2, 0, 3
+    struct {
+        uint32_t triangles, indices[24];
+        unsigned guarantees;
+    } cases[] = {
+        {4, {SOLID}, MM_CLOSED | MM_MANIFOLD},
+        {3, {SOLID}, MM_MANIFOLD},
+        {8, {SOLID, SOLID}, MM_CLOSED},
+        {5, {SOLID, SOLID}, 0},
+        {4, {0, 1, 2, 0, 3, 1, 1, 3, 2, 2, 3, 0}, MM_MANIFOLD}, /* inside out */
+    };
+    struct mm_vertex vertices[4] = {
+        {.position = {0}}, {.position = {1}}, {.position = {0, 1}}, {.position = {0, 0, 1}}};
+    struct mm_part part = {.vertex_count = 4, .triangle_count = cases[_i].triangles};
+    struct mm_model model = {.vertices = vertices,
+                             .indices = cases[_i].indices,
+                             .parts = &part,
+                             .vertex_count = 4,
+                             .triangle_count = part.triangle_count,
+                             .part_count = 1};
+    struct mm_memory memory;
+    struct mm_error err;
+    mm_memory_init(&memory, NULL);
+    ck_assert(mm_find_guarantees(&model, &memory, &err));
+    ck_assert_uint_eq(model.guarantees, cases[_i].guarantees);
+    mm_memory_release(&memory);
+}
+
+TEST(a_fine_weld_keeps_the_vertices_that_differ_in_other_attributes)
+{
+    struct made *made = make("{\"generator\":\"box\",\"ops\":[{\"op\":\"weld\"}]}");
+    ck_assert_uint_eq(made->mesh.source.vertex_count, 24);
+    ck_assert_uint_eq(made->mesh.source.guarantees, MM_CLOSED | MM_MANIFOLD);
+    made_free(made);
+}
+
+TEST(a_weld_closes_a_crack)
+{
+    static const char request[] = "{\"generator\":\"torus\",\"sweep\":359.9,\"ops\":[%s]}";
+    struct made *cracked = make(request, "");
+    struct made *welded = make(request, "{\"op\":\"weld\",\"tolerance\":0.003}");
+    struct arrays before = arrays_read(&cracked->mesh.source);
+    struct arrays after = arrays_read(&welded->mesh.source);
+    expect_flawless(&welded->mesh.source, "welded");
+    double gained = arrays_volume(&after, 0, after.triangle_count) /
+                    arrays_volume(&before, 0, before.triangle_count);
+    ck_assert_double_eq_tol(gained, 360 / 359.9, 2e-5);
+    arrays_free(&before);
+    arrays_free(&after);
+    made_free(cracked);
+    made_free(welded);
+}
+
+TEST_EACH(a_coarse_weld_leaves_a_sound_mesh, 4)
+{
+    struct made *made =
+        make("{\"generator\":\"uv_sphere\",\"ops\":[{\"op\":\"weld\",\"tolerance\":%g}]}",
+             (double[]){0.05, 0.2, 0.7, 10}[_i]);
+    expect_flawless(&made->mesh.source, "welded");
+    ck_assert((made->mesh.source.triangle_count == 0) == (_i == 3));
+    made_free(made);
+}
