@@ -3,6 +3,7 @@ core_sources += \
 	%D%/delaunay.c %D%/delaunay.h \
 	%D%/frames.h %D%/normals.c %D%/tangents.c \
 	%D%/lattice.h \
+	%D%/fit.c %D%/fit.h \
 	%D%/measure.c \
 	%D%/model.c %D%/model.h %D%/model_source.c \
 	%D%/placement.c %D%/placement.h \

@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "base/work.h"
 
+#include <math.h>
 #include <stdalign.h>
 
 enum mm_attribute {
@@ -43,6 +44,18 @@ struct mm_block {
 struct mm_bounds {
     float min[3], max[3];
 };
+
+/* Of no points at all. */
+#define MM_NO_BOUNDS \
+    ((struct mm_bounds){{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}})
+
+static inline void mm_bounds_add(struct mm_bounds *bounds, const float point[3])
+{
+    for (int axis = 0; axis < 3; axis++) {
+        bounds->min[axis] = point[axis] < bounds->min[axis] ? point[axis] : bounds->min[axis];
+        bounds->max[axis] = point[axis] > bounds->max[axis] ? point[axis] : bounds->max[axis];
+    }
+}
 
 /* Widens *bounds to hold *other. */
 void mm_bounds_include(struct mm_bounds *bounds, const struct mm_bounds *other);

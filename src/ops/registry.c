@@ -1,15 +1,17 @@
 #include "ops/op.h"
 
 /* In the catalogue's order. Each is defined in its own file, as mm_NAME_op. */
-#define OPS(X) \
+#define OPS(X)   \
     X(transform) \
-    X(displace) \
-    X(normals) \
-    X(uv) \
-    X(flip) \
-    X(weld) \
-    X(simplify) \
-    X(optimize)
+    X(displace)  \
+    X(normals)   \
+    X(uv)        \
+    X(flip)      \
+    X(weld)      \
+    X(simplify)  \
+    X(optimize)  \
+    X(cut)       \
+    X(fracture)
 
 #define DECLARE(name) extern const struct mm_op mm_##name##_op;
 OPS(DECLARE)

@@ -1,0 +1,137 @@
+#include "ops/cut/body.h"
+
+#include "base/random.h"
+#include "geometry/weld.h"
+
+bool mm_add_corner(struct mm_bench *bench, struct mm_body *body, uint32_t point, uint32_t part,
+                   const struct mm_vertex *vertex, struct mm_error *err)
+{
+    struct mm_memory *memory = &bench->work->memory;
+    size_t number = bench->model->vertex_count + bench->made.count;
+    if (number >= INT32_MAX)
+        return mm_fail(err, MM_ERR_OUTPUT_TOO_LARGE, NULL,
+                       "The cuts would make over 2^31 vertices. Cut a coarser mesh.");
+    return MM_APPEND(memory, bench->made, err, *vertex) &&
+           MM_APPEND(memory, body->corners, err,
+                     (struct mm_body_corner){point, (uint32_t)number, part});
+}
+
+struct mm_view mm_view_along(struct mm_vec3 normal)
+{
+    double along[3] = {normal.x, normal.y, normal.z};
+    int depth = fabs(along[1]) > fabs(along[0]);
+    if (fabs(along[2]) > fabs(along[depth]))
+        depth = 2;
+    int next = (depth + 1) % 3, last = (depth + 2) % 3;
+    return along[depth] > 0 ? (struct mm_view){next, last} : (struct mm_view){last, next};
+}
+
+uint64_t mm_rim_checksum(const struct mm_body *body, size_t triangle)
+{
+    uint64_t x[3], y[3];
+    for (int k = 0; k < 3; k++) {
+        x[k] = mm_random_next(&(struct mm_random){mm_point_of(body, triangle, k)});
+        y[k] = x[k] << 32 | x[k] >> 32;
+    }
+    /* Twice the area of a triangle with random corners: an edge and its reverse cancel. */
+    return (x[1] - x[0]) * (y[2] - y[0]) - (y[1] - y[0]) * (x[2] - x[0]);
+}
+
+void mm_body_measure(struct mm_body *body)
+{
+    struct mm_bounds bounds = MM_NO_BOUNDS;
+    for (size_t i = 0; i < body->points.count; i++)
+        mm_bounds_add(&bounds, body->points.at[i].at);
+    body->bounds = bounds;
+}
+
+/* Of the parts from `first` up to `end`. `twins` has room for their vertices. */
+static bool make_body(struct mm_model *model, uint32_t first, uint32_t end, uint32_t *twins,
+                      struct mm_body *body, struct mm_memory *memory, struct mm_error *err)
+{
+    const struct mm_part *start = &model->parts[first], *last = &model->parts[end - 1];
+    const struct mm_vertex *vertices = model->vertices + start->first_vertex;
+    uint32_t count = last->first_vertex + last->vertex_count - start->first_vertex;
+    if (!mm_find_twins(vertices, count, twins, memory, err) ||
+        !MM_MAKE_ROOM(memory, body->points, count, err) ||
+        !MM_RESIZE(memory, body->corners, count, err))
+        return false;
+    for (uint32_t part = first, i = 0; part < end; part++) {
+        for (uint32_t stop = i + model->parts[part].vertex_count; i < stop; i++) {
+            uint32_t point = (uint32_t)body->points.count;
+            if (twins[i] == i)
+                memcpy(body->points.at[body->points.count++].at, vertices[i].position,
+                       sizeof(struct mm_point));
+            else
+                point = body->corners.at[twins[i]].point;
+            body->corners.at[i] = (struct mm_body_corner){point, start->first_vertex + i, part};
+        }
+    }
+    uint32_t *indices = model->indices + 3 * (size_t)start->first_triangle;
+    body->triangles.at = (struct mm_triangle *)indices;
+    body->triangles.count = last->first_triangle + last->triangle_count - start->first_triangle;
+    for (size_t i = 0; start->first_vertex && i < 3 * body->triangles.count; i++)
+        indices[i] -= start->first_vertex;
+
+    uint64_t rim = 0;
+    for (size_t i = 0; !(model->guarantees & MM_CLOSED) && i < body->triangles.count; i++)
+        rim += mm_rim_checksum(body, i);
+    body->closed = rim == 0;
+    mm_body_measure(body);
+    return true;
+}
+
+bool mm_bodies_of(struct mm_model *model, struct mm_body **bodies, struct mm_memory *memory,
+                  struct mm_error *err)
+{
+    *bodies = mm_zalloc(memory, model->piece_count, sizeof **bodies, err);
+    uint32_t *twins = *bodies ? mm_alloc(memory, model->vertex_count, sizeof *twins, err) : NULL;
+    if (!twins)
+        return false;
+    for (uint32_t first = 0, end = 0; first < model->part_count; first = end) {
+        uint32_t piece = model->parts[first].piece;
+        while (end < model->part_count && model->parts[end].piece == piece)
+            end++;
+        if (!make_body(model, first, end, twins, &(*bodies)[piece], memory, err))
+            return false;
+    }
+    mm_free(memory, twins);
+    return true;
+}
+
+void mm_bodies_release(struct mm_body *bodies, size_t count, struct mm_memory *memory)
+{
+    for (size_t i = 0; i < count; i++) {
+        bodies[i].triangles.at = NULL;
+        mm_body_release(&bodies[i], memory);
+    }
+    mm_free(memory, bodies);
+}
+
+bool mm_body_copy(struct mm_body *copy, const struct mm_body *body, struct mm_memory *memory,
+                  struct mm_error *err)
+{
+    MM_ASSERT(body->faces.count == 0);
+    if (!MM_RESIZE(memory, copy->points, body->points.count, err) ||
+        !MM_RESIZE(memory, copy->corners, body->corners.count, err) ||
+        !MM_RESIZE(memory, copy->triangles, body->triangles.count, err))
+        return false;
+    memcpy(copy->points.at, body->points.at, body->points.count * sizeof *body->points.at);
+    memcpy(copy->corners.at, body->corners.at, body->corners.count * sizeof *body->corners.at);
+    memcpy(copy->triangles.at, body->triangles.at,
+           body->triangles.count * sizeof *body->triangles.at);
+    copy->edges.count = copy->faces.count = 0;
+    copy->bounds = body->bounds;
+    copy->closed = body->closed;
+    return true;
+}
+
+void mm_body_release(struct mm_body *body, struct mm_memory *memory)
+{
+    mm_free(memory, body->points.at);
+    mm_free(memory, body->corners.at);
+    mm_free(memory, body->triangles.at);
+    mm_free(memory, body->edges.at);
+    mm_free(memory, body->faces.at);
+    *body = (struct mm_body){0};
+}

@@ -1,0 +1,85 @@
+#include "base/size.h"
+#include "ops/cut/divide.h"
+
+enum keep { KEEP_BOTH, KEEP_FRONT, KEEP_BACK };
+
+struct options {
+    double normal[3], point[3];
+    enum keep keep;
+    bool fill;
+};
+
+static const char *const keep_names[] = {"both", "front", "back", NULL};
+
+static const struct mm_param params[] = {
+    {MM_REALS(struct options, normal), .min = -1e9, .max = 1e9, .preset = {0, 1, 0},
+     .usual = {-1, 1}, .help = "At right angles to the plane, toward its front. Of any length."},
+    {MM_REALS(struct options, point), MM_COORDINATE, .usual = {-1, 1},
+     .help = "A point that the plane passes through."},
+    {MM_CHOICE(struct options, keep, keep_names),
+     .help = "The side of the plane whose pieces stay."},
+    {MM_BOOL(struct options, fill), .preset = {true},
+     .help = "Caps the cut with flat faces, in a part named inside."},
+    {0},
+};
+
+static const char *const examples[] = {
+    "{\"generator\": \"torus\", \"ops\": [{\"op\": \"cut\", \"normal\": [0.2, 1, 0.45], "
+    "\"keep\": \"back\"}]}",
+    "{\"generator\": \"icosphere\", \"ops\": [{\"op\": \"cut\", \"point\": [0, 0.1, 0]}, "
+    "{\"op\": \"cut\", \"normal\": [1, 0, 1], \"keep\": \"back\"}]}",
+    NULL,
+};
+
+static bool settle(void *raw, struct mm_error *err)
+{
+    const struct options *options = raw;
+    return options->normal[0] != 0 || options->normal[1] != 0 || options->normal[2] != 0 ||
+           mm_fail(err, MM_ERR_INVALID_VALUE, "/normal",
+                   "The normal is zero, and so gives no plane. [0, 1, 0] makes a level cut.");
+}
+
+struct knife {
+    struct mm_plane back; /* what stays of it is the back */
+    enum keep keep;
+};
+
+static void describe(const void *state, uint32_t number, struct mm_cell *cell)
+{
+    const struct knife *knife = state;
+    bool front = number == 0 && knife->keep != KEEP_BACK;
+    double sign = front ? -1 : 1;
+    cell->label.kind = front ? MM_FRONT : MM_BACK;
+    cell->planes[cell->plane_count++] =
+        (struct mm_plane){mm_vec3_scale(knife->back.normal, sign), knife->back.offset * sign};
+}
+
+static bool apply(const void *raw, struct mm_model *model, struct mm_findings *findings,
+                  struct mm_work *work, struct mm_error *err)
+{
+    const struct options *options = raw;
+    struct knife *knife = mm_alloc(&work->memory, 1, sizeof *knife, err);
+    if (!knife)
+        return false;
+    /* Scaled first, or the square of a tiny normal would vanish. */
+    const double *given = options->normal;
+    double largest = fmax(fabs(given[0]), fmax(fabs(given[1]), fabs(given[2])));
+    struct mm_vec3 normal =
+        mm_vec3_unit((struct mm_vec3){given[0] / largest, given[1] / largest, given[2] / largest});
+    struct mm_vec3 point = mm_vec3_sub(mm_vec3_from(options->point), mm_vec3_from(model->origin));
+    *knife = (struct knife){{normal, mm_vec3_dot(normal, point)}, options->keep};
+    struct mm_cells cells = {options->keep == KEEP_BOTH ? 2 : 1, 1, options->fill, describe, knife};
+    return mm_divide(model, &cells, findings, work, err);
+}
+
+const struct mm_op mm_cut_op = {
+    .name = "cut",
+    .description = "Slices along a plane. Each solid that results is a closed piece of its own, "
+                   "with its volume, and its centroid as its pivot.",
+    .revision = 1,
+    .params = params,
+    .options_size = sizeof(struct options),
+    .examples = examples,
+    .settle = settle,
+    .apply = apply,
+};

@@ -1,0 +1,171 @@
+#include "ops/cut/divide.h"
+
+#include "base/size.h"
+#include "ops/cut/cap.h"
+#include "ops/cut/clip.h"
+#include "ops/cut/haul.h"
+#include "ops/cut/mend.h"
+
+struct share {
+    struct mm_bench bench;
+    struct mm_haul haul;
+    struct mm_model_size before; /* what the cells ahead of it hold */
+};
+
+struct division {
+    struct mm_cells cells;
+    struct mm_model *model, given;
+    struct mm_findings *findings;
+    struct mm_body *bodies;
+    struct share *shares;
+    double tolerance;
+};
+
+struct tools {
+    struct mm_body bodies[2]; /* each clip writes the one that it does not read */
+    struct mm_knife knife;
+    struct mm_capper capper;
+    struct mm_solids solids;
+};
+
+static bool take_share(struct share *share, struct tools *tools, const struct mm_cell *cell,
+                       const struct mm_body *whole, struct mm_error *err)
+{
+    struct mm_bench *bench = &share->bench;
+    struct mm_body *body = NULL;
+    for (uint32_t i = 0; i < cell->plane_count; i++) {
+        struct mm_body *spare = &tools->bodies[body == tools->bodies];
+        enum mm_remains remains;
+        if (!mm_clip(bench, &tools->knife, body ? body : whole, cell->planes[i], spare, &remains,
+                     err))
+            return false;
+        if (remains == MM_NOTHING_REMAINS)
+            return true;
+        if (remains == MM_SOME_REMAINS)
+            body = spare;
+    }
+    if (!body) {
+        body = tools->bodies;
+        if (!mm_body_copy(body, whole, &bench->work->memory, err))
+            return false;
+    }
+    return mm_cap_faces(bench, &tools->capper, body, err) && mm_mend_slivers(bench, body, err) &&
+           mm_find_solids(bench, &tools->solids, body, err) &&
+           mm_haul_add(bench, &share->haul, body, &tools->solids, err);
+}
+
+static bool fill_cell(struct mm_work *work, void *state, size_t index, struct mm_error *err)
+{
+    const struct division *division = state;
+    struct mm_memory *memory = &work->memory;
+    struct mm_cell cell = {
+        .planes = mm_alloc(memory, division->cells.most_planes, sizeof *cell.planes, err)};
+    if (!cell.planes)
+        return false;
+    division->cells.describe(division->cells.state, (uint32_t)index, &cell);
+
+    struct share share = {
+        .bench = {.work = work, .model = &division->given, .tolerance = division->tolerance},
+        .haul = {.label = cell.label, .filled = division->cells.filled},
+    };
+    struct tools tools = {.capper.filler.triangulator.work = work};
+    for (uint32_t i = 0; i < division->given.piece_count; i++)
+        if (!take_share(&share, &tools, &cell, &division->bodies[i], err))
+            return false;
+    division->shares[index] = share;
+
+    mm_body_release(&tools.bodies[0], memory);
+    mm_body_release(&tools.bodies[1], memory);
+    mm_knife_release(&tools.knife, memory);
+    mm_capper_release(&tools.capper, memory);
+    mm_solids_release(&tools.solids, memory);
+    mm_free(memory, cell.planes);
+    return true;
+}
+
+static bool allocate_result(struct mm_work *work, void *state, size_t index, struct mm_error *err)
+{
+    (void)index;
+    struct division *division = state;
+    mm_bodies_release(division->bodies, division->given.piece_count, &work->memory);
+    mm_free(&work->memory, division->given.indices);
+    division->given.indices = NULL;
+
+    struct mm_model_size size = {0};
+    for (uint32_t i = 0; i < division->cells.count; i++) {
+        struct share *share = &division->shares[i];
+        share->before = size;
+        size.vertices += share->haul.vertices.count;
+        size.triangles += share->haul.triangles.count;
+        size.parts += share->haul.parts.count;
+        size.pieces += share->haul.pieces.count;
+        if (division->cells.filled)
+            division->findings->missing_caps += share->bench.missing_caps;
+    }
+    return mm_model_allocate(division->model, size, &work->memory, err);
+}
+
+static bool write_cell(struct mm_work *work, void *state, size_t index, struct mm_error *err)
+{
+    (void)err;
+    const struct division *division = state;
+    struct share *share = &division->shares[index];
+    mm_haul_write(&share->bench, &share->haul, division->model, share->before);
+    mm_haul_release(&share->haul, &work->memory);
+    mm_free(&work->memory, share->bench.made.at);
+    return true;
+}
+
+static bool finish(struct mm_work *work, void *state, size_t index, struct mm_error *err)
+{
+    (void)index;
+    (void)err;
+    struct division *division = state;
+    struct mm_model *model = division->model;
+    /* Not MM_MANIFOLD: a plane along a groove leaves four triangles at one edge. */
+    model->guarantees = MM_CLOSED;
+    for (uint32_t i = 0; i < model->piece_count; i++)
+        if (!(model->pieces[i].volume > 0))
+            model->guarantees = 0;
+    mm_model_release(&division->given, &work->memory);
+    mm_free(&work->memory, division->shares);
+    return true;
+}
+
+static bool make_bodies(struct mm_work *work, void *state, size_t index, struct mm_error *err)
+{
+    (void)index;
+    struct division *division = state;
+    if (!mm_bodies_of(&division->given, &division->bodies, &work->memory, err))
+        return false;
+    for (uint32_t i = 0; i < division->given.piece_count; i++) {
+        const struct mm_bounds *bounds = &division->bodies[i].bounds;
+        for (int axis = 0; axis < 3; axis++) {
+            double reach = MM_MAX(-bounds->min[axis], bounds->max[axis]);
+            division->tolerance = MM_MAX(division->tolerance, reach * MM_FLOAT32_NOISE);
+        }
+    }
+    return true;
+}
+
+bool mm_divide(struct mm_model *model, const struct mm_cells *cells, struct mm_findings *findings,
+               struct mm_work *work, struct mm_error *err)
+{
+    findings->capped |= cells->filled;
+    struct division *division = mm_zalloc(&work->memory, 1, sizeof *division, err);
+    if (!division)
+        return false;
+    *division =
+        (struct division){.cells = *cells, .model = model, .given = *model, .findings = findings};
+    division->shares = mm_zalloc(&work->memory, cells->count, sizeof *division->shares, err);
+    if (!division->shares)
+        return false;
+    uint64_t size = model->triangle_count, each = size / cells->count;
+    uint64_t planes = (uint64_t)cells->most_planes * (model->piece_count + 16);
+    return mm_work_add(work, make_bodies, division, 1, size, err) &&
+           mm_work_add(work, fill_cell, division, cells->count,
+                       size + 4 * each + planes + MM_TASK_ITEMS / 2, err) &&
+           mm_work_add(work, allocate_result, division, 1, cells->count, err) &&
+           mm_work_add(work, write_cell, division, cells->count, each, err) &&
+           mm_work_add(work, finish, division, 1, 1, err);
+}

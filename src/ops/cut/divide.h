@@ -1,0 +1,27 @@
+/* Divides a model among convex cells, each in a task of its own. A cut has two, and a fracture
+ * many. The pieces come cell by cell, and each vertex's id is its piece's number. */
+#ifndef MM_OPS_CUT_DIVIDE_H
+#define MM_OPS_CUT_DIVIDE_H
+
+#include "ops/cut/body.h"
+#include "ops/op.h"
+
+struct mm_cell {
+    struct mm_piece label;   /* the kind and site of its pieces */
+    struct mm_plane *planes; /* it is quickest with the nearest first */
+    uint32_t plane_count;
+};
+
+struct mm_cells {
+    uint32_t count, most_planes;
+    bool filled;
+    /* Fills in a cell that has room for `most_planes`, on any thread. */
+    void (*describe)(const void *state, uint32_t number, struct mm_cell *cell);
+    const void *state; /* outlives the work */
+};
+
+/* Adds stages. `cells` is copied. */
+bool mm_divide(struct mm_model *model, const struct mm_cells *cells, struct mm_findings *findings,
+               struct mm_work *work, struct mm_error *err);
+
+#endif

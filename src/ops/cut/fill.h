@@ -1,0 +1,29 @@
+/* Fills an outline with triangles whose own rim is exactly that outline, whatever its shape.
+ *
+ * A clean outline is triangulate.h's job. Rounding can make edges touch or cross, and so can a mesh
+ * that passes through itself. Such an outline is changed until it is clean, and each change is paid
+ * for with a triangle that covers the difference. */
+#ifndef MM_OPS_CUT_FILL_H
+#define MM_OPS_CUT_FILL_H
+
+#include "geometry/triangulate.h"
+#include "ops/cut/outline.h"
+
+/* Start with the triangulator's `work` set and all else zero. */
+struct mm_filler {
+    struct mm_outline outline;              /* the caller sets its spots and edges */
+    MM_ARRAY(struct mm_triangle) triangles; /* the result, between spots */
+
+    struct mm_triangulator triangulator;
+    MM_ARRAY(struct mm_edge) waiting; /* sets of edges still to fill, one after another */
+    MM_ARRAY(size_t) waiting_starts;
+};
+
+/* Adds to the bench's missing caps the chains that do not close, and unless the body is `closed`
+ * the holes that are in nothing. */
+bool mm_fill_outline(struct mm_bench *bench, struct mm_filler *filler, bool closed,
+                     struct mm_error *err);
+
+void mm_filler_release(struct mm_filler *filler, struct mm_memory *memory);
+
+#endif

@@ -1,0 +1,123 @@
+#include "ops/cut/divide.h"
+#include "ops/cut/sites.h"
+
+#include <stdlib.h>
+
+struct options {
+    int32_t pieces;
+    double seed, impact[3], spread;
+};
+
+static const struct mm_param params[] = {
+    {MM_INT(struct options, pieces), .min = 1, .max = 1024, .preset = {16}, .usual = {2, 128},
+     .help = "The number of Voronoi cells. A cell that holds several separate solids gives a piece "
+             "for each."},
+    {MM_SEED(struct options), .help = "Chooses the cells."},
+    {MM_REALS(struct options, impact), .flags = MM_OPTIONAL, MM_COORDINATE, .usual = {-1, 1},
+     .help = "The point that was struck, near which the pieces are smallest. Left out, they are "
+             "spread evenly, or about the mesh's middle if there is a spread."},
+    {MM_REAL(struct options, spread), .flags = MM_OPTIONAL, MM_LENGTH, .usual = {0.05, 2},
+     .help = "The distance from the impact within which three quarters of the cells have their "
+             "sites. Left out, a quarter of the diagonal of the mesh's bounds."},
+    {0},
+};
+
+static const char *const examples[] = {
+    "{\"generator\": \"torus\", \"ops\": [{\"op\": \"fracture\", \"pieces\": 24}]}",
+    "{\"generator\": \"box\", \"size\": [2, 1.5, 0.1], \"ops\": [{\"op\": \"fracture\", "
+    "\"pieces\": 48, \"impact\": [0.3, 0.1, 0], \"spread\": 0.6}]}",
+    NULL,
+};
+
+struct fracture {
+    const struct options *options;
+    const struct mm_model *model;
+    struct mm_vec3 *sites;
+};
+
+/* While they are sorted, planes hold the way to the other site, and its square. */
+static int compare_neighbours(const void *left, const void *right)
+{
+    const struct mm_plane *a = left, *b = right;
+    double keys[][2] = {{a->offset, b->offset},
+                        {a->normal.x, b->normal.x},
+                        {a->normal.y, b->normal.y},
+                        {a->normal.z, b->normal.z}};
+    for (int i = 0; i < 4; i++)
+        if (keys[i][0] != keys[i][1])
+            return keys[i][0] < keys[i][1] ? -1 : 1;
+    return 0;
+}
+
+static void describe(const void *state, uint32_t number, struct mm_cell *cell)
+{
+    const struct fracture *fracture = state;
+    struct mm_vec3 site = fracture->sites[number];
+    cell->label = (struct mm_piece){.kind = MM_SHARD, .site = number};
+    for (uint32_t i = 0; i < (uint32_t)fracture->options->pieces; i++) {
+        struct mm_vec3 way = mm_vec3_sub(fracture->sites[i], site);
+        double square = mm_vec3_dot(way, way);
+        if (square > 0) {
+            cell->planes[cell->plane_count++] = (struct mm_plane){way, square};
+        } else if (i < number) {
+            /* Of sites that coincide, the first takes the cell. */
+            cell->planes[0] = (struct mm_plane){{1, 0, 0}, -INFINITY};
+            cell->plane_count = 1;
+            return;
+        }
+    }
+    qsort(cell->planes, cell->plane_count, sizeof *cell->planes, compare_neighbours);
+    for (uint32_t i = 0; i < cell->plane_count; i++) {
+        struct mm_vec3 way = cell->planes[i].normal, normal = mm_vec3_unit(way);
+        cell->planes[i] =
+            (struct mm_plane){normal, mm_vec3_dot(normal, mm_vec3_add_scaled(site, way, 0.5))};
+    }
+}
+
+static bool choose_sites(struct mm_work *work, void *state, size_t index, struct mm_error *err)
+{
+    (void)index;
+    const struct fracture *fracture = state;
+    const struct options *options = fracture->options;
+    struct mm_scatter scatter = {
+        .seed = options->seed,
+        .focused = !isnan(options->impact[0]) || !isnan(options->spread),
+        .impact = mm_vec3_sub(mm_vec3_from(options->impact), mm_vec3_from(fracture->model->origin)),
+        .spread = options->spread,
+    };
+    return mm_choose_sites(fracture->model, scatter, fracture->sites, (uint32_t)options->pieces,
+                           work, err);
+}
+
+static bool apply(const void *raw, struct mm_model *model, struct mm_findings *findings,
+                  struct mm_work *work, struct mm_error *err)
+{
+    const struct options *options = raw;
+    uint32_t count = (uint32_t)options->pieces;
+    struct fracture *fracture = mm_alloc(&work->memory, 1, sizeof *fracture, err);
+    findings->sites =
+        fracture ? mm_alloc(&work->memory, count, sizeof *findings->sites, err) : NULL;
+    findings->site_count = 0;
+    if (!findings->sites)
+        return false;
+    if (!model->triangle_count)
+        return true;
+    findings->site_count = count;
+    *fracture = (struct fracture){options, model, findings->sites};
+    struct mm_cells cells = {count, count, true, describe, fracture};
+    return mm_work_add(work, choose_sites, fracture, 1,
+                       4 * (uint64_t)model->triangle_count + 1024 * (uint64_t)count, err) &&
+           mm_divide(model, &cells, findings, work, err);
+}
+
+const struct mm_op mm_fracture_op = {
+    .name = "fracture",
+    .description =
+        "Shatters into Voronoi cells. Each shard is a closed piece, with its volume, and "
+        "its centroid as its pivot.",
+    .revision = 1,
+    .params = params,
+    .options_size = sizeof(struct options),
+    .examples = examples,
+    .apply = apply,
+};

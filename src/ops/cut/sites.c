@@ -1,0 +1,235 @@
+#include "ops/cut/sites.h"
+
+#include "base/random.h"
+#include "base/size.h"
+#include "geometry/solid.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Candidates for each site still wanted. The second try suits a model that fills 1% of its bounds.
+ */
+enum { FIRST_TRY = 12, SECOND_TRY = 192, SURFACE_TRY = 32, MOST_CANDIDATES = 1 << 16 };
+
+struct candidate {
+    float at[3];
+    int32_t ahead, behind; /* how often the model surrounds it, as seen along +Z and along -Z */
+    uint32_t next;         /* in its bin */
+    double rank;
+    bool near;
+};
+
+struct search {
+    const struct mm_model *model;
+    struct mm_scatter scatter;
+    struct mm_bounds bounds;
+    struct mm_random random;
+    struct mm_vec3 *sites;
+    uint32_t wanted[2]; /* anywhere, and near the impact */
+    struct candidate *candidates;
+    uint32_t candidate_count;
+    struct mm_work *work;
+    struct mm_error *err;
+};
+
+/* A square grid over the bounds, as seen along Z. */
+struct bins {
+    uint32_t *first, side;
+    double scale[2];
+    const struct mm_bounds *bounds;
+};
+
+static uint32_t bin_of(const struct bins *bins, int axis, float coordinate)
+{
+    double place = ((double)coordinate - bins->bounds->min[axis]) * bins->scale[axis];
+    return place <= 0 ? 0 : (uint32_t)MM_MIN(place, bins->side - 1.0);
+}
+
+static void pierce(const struct search *search, const struct bins *bins, size_t triangle)
+{
+    const float *at[3];
+    struct mm_bounds box = MM_NO_BOUNDS;
+    for (size_t k = 0; k < 3; k++) {
+        at[k] = search->model->vertices[search->model->indices[3 * triangle + k]].position;
+        mm_bounds_add(&box, at[k]);
+    }
+    uint32_t left = bin_of(bins, 0, box.min[0]), right = bin_of(bins, 0, box.max[0]);
+    for (uint32_t y = bin_of(bins, 1, box.min[1]), top = bin_of(bins, 1, box.max[1]); y <= top;
+         y++) {
+        for (uint32_t x = left; x <= right; x++) {
+            for (uint32_t i = bins->first[y * bins->side + x]; i;) {
+                struct candidate *candidate = &search->candidates[i - 1];
+                bool ahead = false;
+                int crossing = mm_line_crossing(candidate->at, at[0], at[1], at[2], &ahead);
+                *(ahead ? &candidate->ahead : &candidate->behind) += ahead ? crossing : -crossing;
+                i = candidate->next;
+            }
+        }
+    }
+}
+
+/* One pass over the triangles tests every candidate. */
+static bool test_candidates(const struct search *search)
+{
+    const struct mm_bounds *bounds = &search->bounds;
+    struct bins bins = {.side = 1 + 4 * (uint32_t)sqrt(search->candidate_count), .bounds = bounds};
+    bins.first = mm_zalloc(&search->work->memory, (uint64_t)bins.side * bins.side,
+                           sizeof *bins.first, search->err);
+    if (!bins.first)
+        return false;
+    for (int axis = 0; axis < 2; axis++)
+        bins.scale[axis] = bins.side / ((double)bounds->max[axis] - bounds->min[axis]);
+    for (uint32_t i = 0; i < search->candidate_count; i++) {
+        struct candidate *candidate = &search->candidates[i];
+        uint32_t *first = &bins.first[bin_of(&bins, 1, candidate->at[1]) * bins.side +
+                                      bin_of(&bins, 0, candidate->at[0])];
+        candidate->next = *first;
+        *first = i + 1;
+    }
+    for (size_t i = 0; i < search->model->triangle_count; i++) {
+        if (i % 64 == 0 && !mm_work_wanted(search->work, search->err))
+            return false;
+        pierce(search, &bins, i);
+    }
+    mm_free(&search->work->memory, bins.first);
+    return true;
+}
+
+/* Evenly spread in distance, and so ever denser toward the impact. */
+static struct mm_vec3 draw_near(struct search *search)
+{
+    double way[3], length;
+    do {
+        for (int axis = 0; axis < 3; axis++)
+            way[axis] = 2 * mm_random_unit(&search->random) - 1;
+        length = mm_vec3_length(mm_vec3_from(way));
+    } while (length > 1 || length < 0.01);
+    double distance = search->scatter.spread * (0.1 + 0.9 * mm_random_unit(&search->random));
+    return mm_vec3_add_scaled(search->scatter.impact, mm_vec3_from(way), distance / length);
+}
+
+static struct mm_vec3 draw_anywhere(struct search *search)
+{
+    double at[3];
+    for (int axis = 0; axis < 3; axis++) {
+        double min = search->bounds.min[axis];
+        at[axis] = min + (search->bounds.max[axis] - min) * mm_random_unit(&search->random);
+    }
+    return mm_vec3_from(at);
+}
+
+static void take(struct search *search, const struct candidate *candidate)
+{
+    if (search->wanted[candidate->near]) {
+        search->wanted[candidate->near]--;
+        *search->sites++ = mm_vec3_of(candidate->at);
+    }
+}
+
+static bool make_candidates(struct search *search, uint32_t tries)
+{
+    search->candidate_count =
+        MM_MIN((search->wanted[0] + search->wanted[1] + 4) * tries, (uint32_t)MOST_CANDIDATES);
+    mm_free(&search->work->memory, search->candidates);
+    search->candidates = mm_zalloc(&search->work->memory, search->candidate_count,
+                                   sizeof *search->candidates, search->err);
+    for (uint32_t i = 0; search->candidates && i < search->candidate_count; i++)
+        search->candidates[i].near = search->wanted[1] && (!search->wanted[0] || i % 4);
+    return search->candidates != NULL;
+}
+
+static bool search_inside(struct search *search, uint32_t tries)
+{
+    const struct mm_bounds *bounds = &search->bounds;
+    if ((!search->wanted[0] && !search->wanted[1]) || bounds->min[0] == bounds->max[0] ||
+        bounds->min[1] == bounds->max[1])
+        return true;
+    if (!make_candidates(search, tries))
+        return false;
+    for (uint32_t i = 0; i < search->candidate_count; i++)
+        mm_vec3_store(search->candidates[i].at,
+                      search->candidates[i].near ? draw_near(search) : draw_anywhere(search));
+    if (!test_candidates(search))
+        return false;
+    for (uint32_t i = 0; i < search->candidate_count; i++)
+        if (search->candidates[i].ahead > 0 && search->candidates[i].behind > 0)
+            take(search, &search->candidates[i]);
+    return true;
+}
+
+static struct mm_vec3 draw_on_triangle(struct search *search, size_t triangle)
+{
+    double radial = sqrt(mm_random_unit(&search->random)), across = mm_random_unit(&search->random);
+    double weights[3] = {1 - radial, radial * across, radial * (1 - across)};
+    struct mm_vec3 sum = {0};
+    for (size_t k = 0; k < 3; k++) {
+        uint32_t vertex = search->model->indices[3 * triangle + k];
+        sum = mm_vec3_add_scaled(sum, mm_vec3_of(search->model->vertices[vertex].position),
+                                 weights[k]);
+    }
+    return sum;
+}
+
+static int compare_ranks(const void *left, const void *right)
+{
+    const struct candidate *a = left, *b = right;
+    if (a->rank != b->rank)
+        return a->rank < b->rank ? -1 : 1;
+    return (a->next > b->next) - (a->next < b->next);
+}
+
+/* Spreads candidates evenly by area, and takes them in a random order that favours the near. */
+static bool search_surface(struct search *search)
+{
+    const struct mm_model *model = search->model;
+    if (!search->wanted[0] && !search->wanted[1])
+        return true;
+    if (!make_candidates(search, SURFACE_TRY))
+        return false;
+    double area = 0, passed = 0;
+    for (size_t i = 0; i < model->triangle_count; i++)
+        area += mm_vec3_length(mm_model_facet(model, i));
+    size_t triangle = 0;
+    for (uint32_t i = 0; i < search->candidate_count; i++) {
+        double mark = area * (i + mm_random_unit(&search->random)) / search->candidate_count;
+        while (triangle < model->triangle_count && passed <= mark)
+            passed += mm_vec3_length(mm_model_facet(model, triangle++));
+        struct candidate *candidate = &search->candidates[i];
+        struct mm_vec3 at = draw_on_triangle(search, triangle - 1);
+        double far = candidate->near ? mm_vec3_distance(at, search->scatter.impact) : 0;
+        far = 1 + far * far / (search->scatter.spread * search->scatter.spread);
+        mm_vec3_store(candidate->at, at);
+        candidate->rank = mm_random_unit(&search->random) * far * far * far;
+        candidate->next = i;
+    }
+    qsort(search->candidates, search->candidate_count, sizeof *search->candidates, compare_ranks);
+    for (uint32_t i = 0; i < search->candidate_count; i++)
+        take(search, &search->candidates[i]);
+    return true;
+}
+
+bool mm_choose_sites(const struct mm_model *model, struct mm_scatter scatter, struct mm_vec3 *sites,
+                     uint32_t count, struct mm_work *work, struct mm_error *err)
+{
+    struct mm_bounds bounds = mm_model_bounds(model);
+    struct mm_vec3 min = mm_vec3_of(bounds.min), max = mm_vec3_of(bounds.max);
+    if (isnan(scatter.impact.x))
+        scatter.impact = mm_vec3_scale(mm_vec3_add(min, max), 0.5);
+    if (isnan(scatter.spread))
+        scatter.spread = mm_vec3_distance(min, max) / 4;
+    /* Sites any closer would leave shards too small for float32. */
+    scatter.spread = fmax(scatter.spread, fmax(mm_vec3_length(min), mm_vec3_length(max)) * 0x1p-10);
+    uint32_t near = scatter.focused ? count - count / 4 : 0;
+    struct search search = {.model = model,
+                            .scatter = scatter,
+                            .bounds = bounds,
+                            .random = mm_random_stream(scatter.seed, 0),
+                            .sites = sites,
+                            .wanted = {count - near, near},
+                            .work = work,
+                            .err = err};
+    bool found = search_inside(&search, FIRST_TRY) && search_inside(&search, SECOND_TRY) &&
+                 search_surface(&search);
+    mm_free(&work->memory, search.candidates);
+    return found;
+}

@@ -1,0 +1,32 @@
+/* Sorts a capped body's triangles into pieces: one for each solid with its cavities, and one for
+ * whatever is open. Solids that share a point are one. */
+#ifndef MM_OPS_CUT_SOLIDS_H
+#define MM_OPS_CUT_SOLIDS_H
+
+#include "geometry/solid.h"
+#include "ops/cut/body.h"
+
+/* A connected set of triangles. */
+struct mm_shell {
+    struct mm_mass mass; /* with those of the shells that it owns */
+    struct mm_bounds bounds;
+    uint64_t rim;      /* see mm_rim_checksum() */
+    size_t first, end; /* its triangles' places in `order` */
+    uint32_t owner;    /* the shell whose piece it is in; MM_NONE for a shaving, which is dropped */
+    uint32_t next;     /* of the owner's, or MM_NONE */
+    bool capped, closed;
+};
+
+/* It starts as zeros, and is kept from one body to the next. */
+struct mm_solids {
+    MM_ARRAY(struct mm_shell) shells;
+    MM_ARRAY(uint32_t) order;          /* triangles, shell by shell, and rising within each */
+    MM_ARRAY(uint32_t) links, numbers; /* of points */
+};
+
+bool mm_find_solids(const struct mm_bench *bench, struct mm_solids *solids,
+                    const struct mm_body *body, struct mm_error *err);
+
+void mm_solids_release(struct mm_solids *solids, struct mm_memory *memory);
+
+#endif
