@@ -9,21 +9,26 @@ core_sources += \
 	%D%/group/group.c \
 	%D%/group/join.c %D%/group/join.h \
 	%D%/land.h \
+	%D%/mesh.c \
 	%D%/quads.c \
 	%D%/recipe.c %D%/recipe.h \
 	%D%/registry.c \
 	%D%/samples.c %D%/samples.h
 
-EXTRA_DIST += %D%/samples/island.asc.gz %D%/samples/island.js
-CLEANFILES += sample_island.c
-nodist_libcore_la_SOURCES = sample_island.c
+sample_files = %D%/samples/amphora.glb.gz %D%/samples/island.asc.gz
+EXTRA_DIST += $(sample_files) %D%/samples/amphora.js %D%/samples/island.js
+CLEANFILES += sample_bytes.c
+nodist_libcore_la_SOURCES = sample_bytes.c
 
-sample_island.c: %D%/samples/island.asc.gz
+sample_bytes.c: $(sample_files)
 	$(AM_V_GEN){ echo '#include "generators/samples.h"' && \
-		echo 'const unsigned char mm_sample_island[] = {' && \
-		od -An -v -tu1 $(srcdir)/%D%/samples/island.asc.gz | sed 's/[0-9][0-9]*/&,/g' && \
-		echo '};' && \
-		echo 'const size_t mm_sample_island_size = sizeof mm_sample_island;'; \
+		for file in $(sample_files); do \
+			name=mm_sample_$$(basename $$file | cut -d. -f1) && \
+			echo "const unsigned char $${name}[] = {" && \
+			od -An -v -tu1 $(srcdir)/$$file | sed 's/[0-9][0-9]*/&,/g' && \
+			echo '};' && \
+			echo "const size_t $${name}_size = sizeof $$name;" || exit; \
+		done; \
 	} >$@.new && mv $@.new $@
 
 kernel_sources += %D%/grids/patch_kernel.c

@@ -26,6 +26,7 @@
     X(terrain)        \
     X(waves)          \
     X(heightmap)      \
+    X(mesh)           \
     X(group)
 
 #define DECLARE(name) extern const struct mm_generator mm_##name##_generator;

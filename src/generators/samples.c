@@ -1,27 +1,42 @@
 #include "generators/samples.h"
 
+#include "base/size.h"
+
 #include <errno.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-static bool is_sample(const struct mm_asset *asset)
+static const struct sample {
+    const char *id;
+    const unsigned char *bytes;
+    const size_t *size;
+} samples[] = {
+    {MM_SAMPLE_ISLAND, mm_sample_island, &mm_sample_island_size},
+    {MM_SAMPLE_AMPHORA, mm_sample_amphora, &mm_sample_amphora_size},
+};
+
+static const struct sample *find_sample(const struct mm_asset *asset)
 {
-    return !strcmp(asset->id, MM_SAMPLE_ISLAND);
+    for (size_t i = 0; i < MM_COUNT_OF(samples); i++)
+        if (!strcmp(asset->id, samples[i].id))
+            return &samples[i];
+    return NULL;
 }
 
 static int open_sample(const struct mm_assets *assets, const struct mm_asset *asset,
                        struct mm_error *err)
 {
     (void)assets;
-    if (!is_sample(asset)) {
+    const struct sample *sample = find_sample(asset);
+    if (!sample) {
         mm_error_set(err, MM_ERR_UNKNOWN_ASSET, "/source",
-                     "no assets are held here but the built-in sample, " MM_SAMPLE_ISLAND);
+                     "no assets are held here but the built-in samples: the height "
+                     "map " MM_SAMPLE_ISLAND " and the model " MM_SAMPLE_AMPHORA);
         return -1;
     }
     int file = memfd_create("sample", MFD_CLOEXEC);
-    if (file >= 0 &&
-        write(file, mm_sample_island, mm_sample_island_size) == (ssize_t)mm_sample_island_size)
+    if (file >= 0 && write(file, sample->bytes, *sample->size) == (ssize_t)*sample->size)
         return file;
     mm_error_set(err, MM_ERR_SYSTEM, NULL, "cannot open the sample: %s", strerror(errno));
     if (file >= 0)
@@ -33,5 +48,24 @@ const struct mm_assets *mm_assets_holding(const struct mm_assets *assets,
                                           const struct mm_asset *asset)
 {
     static const struct mm_assets built_in = {.open = open_sample};
-    return assets && !is_sample(asset) ? assets : &built_in;
+    return assets && !find_sample(asset) ? assets : &built_in;
+}
+
+int mm_open_source(const struct mm_assets *assets, const struct mm_asset *asset,
+                   struct mm_error *err)
+{
+    const struct mm_assets *holder = mm_assets_holding(assets, asset);
+    int file = holder->open(holder, asset, err);
+    if (file < 0 && err->code == MM_ERR_UNKNOWN_ASSET && !err->pointer[0])
+        mm_error_within(err, "/source");
+    return file;
+}
+
+bool mm_source_is_held(const struct mm_assets *assets, const struct mm_asset *asset,
+                       struct mm_error *err)
+{
+    int file = mm_open_source(assets, asset, err);
+    if (file >= 0)
+        close(file);
+    return file >= 0;
 }

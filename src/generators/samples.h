@@ -7,13 +7,24 @@
 /* The id of samples/island.asc.gz: a volcanic island as a grid in degrees. */
 #define MM_SAMPLE_ISLAND "9f64d2755ace5e4e2aaee7ce60c2e6438d3436267ac896d98fad4b37e0c933bb"
 
+/* The id of samples/amphora.glb.gz: a hollow jar with two handles and two materials. */
+#define MM_SAMPLE_AMPHORA "939b00241f6e328db4c6804edd6a8df0811497a22c983647ef916f58233d3d0c"
+
 /* The assets to ask for this one: the built-in ones if it is among them, else `assets`. Never NULL,
  * even if `assets` is. */
 const struct mm_assets *mm_assets_holding(const struct mm_assets *assets,
                                           const struct mm_asset *asset);
 
-/* Made from the file by the build. */
-extern const unsigned char mm_sample_island[];
-extern const size_t mm_sample_island_size;
+/* Opens a request's `source`, which may be a sample, as assets->open() does. */
+int mm_open_source(const struct mm_assets *assets, const struct mm_asset *asset,
+                   struct mm_error *err);
+
+/* Whether that would succeed. */
+bool mm_source_is_held(const struct mm_assets *assets, const struct mm_asset *asset,
+                       struct mm_error *err);
+
+/* Made from the files by the build. */
+extern const unsigned char mm_sample_island[], mm_sample_amphora[];
+extern const size_t mm_sample_island_size, mm_sample_amphora_size;
 
 #endif

@@ -67,7 +67,8 @@ static bool open_unknown(struct mm_height_reader *reader, struct mm_error *err)
                        MM_MOST_SAMPLES);
     if (size % 2 || size < 8)
         return mm_fail(err, MM_ERR_BAD_FILE, NULL,
-                       "the file is not a PNG, GeoTIFF or ESRI ASCII grid, and its %" PRIu64
+                       "the file is not a PNG, GeoTIFF, ESRI ASCII grid, GLB, glTF, OBJ or STL, and "
+"its %" PRIu64
                        " bytes make no grid of 16-bit samples; if it was sent with curl -d, use "
                        "--data-binary",
                        size);

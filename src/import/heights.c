@@ -61,6 +61,11 @@ static const struct mm_height_format *format_of(const struct mm_input *input)
     return &mm_headerless_heights;
 }
 
+bool mm_heights_recognize(const struct mm_input *input)
+{
+    return format_of(input) != &mm_headerless_heights;
+}
+
 static bool check_hints_apply(const struct mm_height_reader *reader, struct mm_error *err)
 {
     const char *kind = mm_height_kind_names[reader->facts.kind];

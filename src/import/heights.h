@@ -71,4 +71,9 @@ bool mm_heights_read_row(struct mm_height_reader *reader, float *row, struct mm_
 /* Gives its memory back early. Accepts NULL. */
 void mm_heights_close(struct mm_height_reader *reader);
 
+struct mm_input;
+
+/* Whether a fresh input has the header of an elevation file. Bare samples have none. */
+bool mm_heights_recognize(const struct mm_input *input);
+
 #endif

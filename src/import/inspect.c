@@ -3,7 +3,7 @@
 #include "base/json_writer.h"
 #include "base/param.h"
 #include "import/heights.h"
-#include "import/input.h"
+#include "import/models/model_import.h"
 
 #include <math.h>
 #include <string.h>
@@ -83,7 +83,7 @@ static bool lacks(const struct mm_error *err, const char *pointer)
     return err->code == MM_ERR_MISSING_KEY && strcmp(err->pointer, pointer) == 0;
 }
 
-bool mm_inspect_file(int file, struct mm_text *out, struct mm_work *work, struct mm_error *err)
+static bool inspect_heights(int file, struct mm_text *out, struct mm_work *work, struct mm_error *err)
 {
     struct mm_height_hints hints = {.raw_size = {MM_UNSET_INT, MM_UNSET_INT}};
     struct mm_height_facts facts;
@@ -106,4 +106,32 @@ bool mm_inspect_file(int file, struct mm_text *out, struct mm_work *work, struct
     if (whole)
         write_heights(out, &facts, &summary, needs_encoding);
     return whole;
+}
+
+static bool inspect_model(int file, struct mm_text *out, struct mm_work *work, struct mm_error *err)
+{
+    struct mm_import import = {0};
+    bool read = mm_import_read(&import, file, MM_UP_AUTO, work, err);
+    if (read) {
+        struct mm_bounds bounds = mm_model_bounds(&import.file.model);
+        mm_import_describe(&import, out);
+        mm_json_object(out, "bounds");
+        mm_json_floats(out, "min", bounds.min, 3);
+        mm_json_floats(out, "max", bounds.max, 3);
+        mm_json_object_end(out);
+        write_needs(out, NULL);
+    }
+    mm_model_release(&import.file.model, &work->memory);
+    mm_free(&work->memory, import.file.materials);
+    return read;
+}
+
+bool mm_inspect_file(int file, struct mm_text *out, struct mm_work *work, struct mm_error *err)
+{
+    /* If it cannot be opened, inspect_heights() says why. */
+    struct mm_error ignored;
+    struct mm_input *input = mm_input_open(file, 0, work, &ignored);
+    bool is_model = input && !mm_heights_recognize(input) && mm_model_format_of(input);
+    mm_free(&work->memory, input);
+    return is_model ? inspect_model(file, out, work, err) : inspect_heights(file, out, work, err);
 }

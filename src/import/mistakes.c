@@ -2,16 +2,22 @@
 
 #include "base/size.h"
 #include "base/text.h"
+#include "import/heights.h"
+#include "import/models/model_import.h"
 
 #include <string.h>
 #include <strings.h>
 #include <unistd.h>
 
 #define SEND_BYTES "send the file's own bytes, as with curl --data-binary @FILE"
-#define KINDS "PNG, GeoTIFF, ESRI ASCII grid, SRTM .hgt or raw 16-bit, plain or gzipped"
+#define MODEL_KINDS "GLB, glTF, OBJ or STL"
+#define KINDS \
+    "PNG, GeoTIFF, ESRI ASCII grid, SRTM .hgt or raw 16-bit for heights, and " MODEL_KINDS \
+    " for models, plain or gzipped"
 #define UNPACK "unpack it and send the file inside (only gzip is read as it is)"
 #define CONVERT "convert it to GeoTIFF, as with gdal_translate FILE out.tif"
 #define EXPORT "export the heights as a 16-bit PNG or a TIFF"
+#define EXPORT_MODEL "export it as " MODEL_KINDS
 
 enum { HEAD = 4096, LONGEST_NAME = 512 };
 
@@ -51,7 +57,14 @@ static const struct {
     KIND(0, "TERRAGEN", "a Terragen file", CONVERT),
     KIND(0, "SQLite format", "a GeoPackage or other SQLite database", CONVERT),
     KIND(0, "LASF", "a LAS point cloud", "make a GeoTIFF grid of it first"),
-    KIND(0, "glTF", "a GLB model", "send " KINDS),
+    KIND(0, "ply\nformat", "a PLY model", EXPORT_MODEL),
+    KIND(0, "ply\r\nformat", "a PLY model", EXPORT_MODEL),
+    KIND(0, "Kaydara FBX", "an FBX model", EXPORT_MODEL),
+    KIND(0, "; FBX", "an FBX model", EXPORT_MODEL),
+    KIND(0, "BLENDER", "a Blender file", EXPORT_MODEL),
+    KIND(0, "PXR-USDC", "a USD model", EXPORT_MODEL),
+    KIND(0, "#usda", "a USD model", EXPORT_MODEL),
+    KIND(0, "ISO-10303-21", "a STEP model", EXPORT_MODEL),
     KIND(0, "\xff\xfen\0", "UTF-16 text", "save it as UTF-8"),
     KIND(0, "\xff\xfeN\0", "UTF-16 text", "save it as UTF-8"),
     KIND(0, "\xfe\xff\0n", "UTF-16 text", "save it as UTF-8"),
@@ -75,7 +88,7 @@ static bool fail_as_stripped(struct mm_error *err)
 static bool is_stripped(const char *head, size_t size)
 {
     static const char *const starts[] = {"\x89PNG", "II*",     "II+",   "\x1f\x8b\x08",
-                                         "ncols ",  "ncols\t", "nrows "};
+                                         "ncols ",  "ncols\t", "nrows ", "glTF\2", "solid "};
     if (strcspn(head, "\r\n") < size)
         return false;
     for (size_t i = 0; i < MM_COUNT_OF(starts); i++)
@@ -143,11 +156,22 @@ static bool check_bytes_seen(const bool seen[256], const char *head, size_t size
                    is_name ? SEND_BYTES : "if it is another grid, such as XYZ, " CONVERT);
 }
 
+static size_t copy_head(const struct mm_input *input, char head[HEAD])
+{
+    size_t size = MM_MIN(mm_input_at_hand(input), HEAD);
+    memcpy(head, input->next, size);
+    return size;
+}
+
 bool mm_measure_unknown(struct mm_input *input, uint64_t most, uint64_t *size, struct mm_error *err)
 {
+    const struct mm_model_format *model = mm_model_format_of(input);
+    if (model)
+        return mm_fail(err, MM_ERR_BAD_FILE, NULL,
+                       "this is a 3D model (%s), not an elevation file; use the generator mesh",
+                       model->name);
     char head[HEAD + 4] = {0};
-    size_t head_size = MM_MIN(mm_input_at_hand(input), HEAD);
-    memcpy(head, input->next, head_size);
+    size_t head_size = copy_head(input, head);
     if (!check_head(head, head_size, err))
         return false;
     bool seen[256] = {false};
@@ -163,6 +187,19 @@ bool mm_measure_unknown(struct mm_input *input, uint64_t most, uint64_t *size, s
         return false;
     *size = input->end_offset;
     return true;
+}
+
+bool mm_fail_as_no_model(const struct mm_input *input, struct mm_error *err)
+{
+    if (mm_heights_recognize(input))
+        return mm_fail(err, MM_ERR_BAD_FILE, NULL,
+                       "this is a picture or an elevation file, not a " MODEL_KINDS
+                       " model; use the generator heightmap");
+    char head[HEAD + 4] = {0};
+    return check_head(head, copy_head(input, head), err) &&
+           mm_fail(err, MM_ERR_BAD_FILE, NULL,
+                   "this is not a " MODEL_KINDS " model, or it is cut short; if it holds heights, "
+                   "as an .hgt or a raw file does, use the generator heightmap");
 }
 
 void mm_explain_damage(int file, struct mm_error *err)

@@ -3,6 +3,7 @@ web_files = \
 	%D%/client.js \
 	%D%/playground/app.js \
 	%D%/playground/camera.js \
+	%D%/playground/cards.js \
 	%D%/playground/chrome.js \
 	%D%/playground/controls.css \
 	%D%/playground/controls.js \
@@ -14,6 +15,7 @@ web_files = \
 	%D%/playground/glb.js \
 	%D%/playground/gpu_mesh.js \
 	%D%/playground/icon.svg \
+	%D%/playground/items.js \
 	%D%/playground/matrix.js \
 	%D%/playground/ops.js \
 	%D%/playground/page.css \

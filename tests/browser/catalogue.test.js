@@ -124,7 +124,7 @@ pageTest(
     await openVillage(page, server);
     const [red, green, blue] = colours(await seen(page));
     assert.ok(red.x < green.x && green.x < blue.x, JSON.stringify([red, green, blue]));
-    await page.getByLabel("apart").fill("0.3");
+    await page.getByLabel("explode").fill("0.3");
     const apart = colours(await seen(page));
     assert.ok(apart[0].x < red.x - 5 && apart[2].x > blue.x + 5);
     assert.ok(Math.abs(apart[1].x - green.x) < 1);

@@ -28,22 +28,6 @@ struct job {
     struct mm_pyramid *pyramid;
 };
 
-static int open_asset(const struct job *job, struct mm_error *err)
-{
-    int file = job->assets->open(job->assets, &job->order.asset, err);
-    if (file < 0 && err->code == MM_ERR_UNKNOWN_ASSET && !err->pointer[0])
-        mm_error_within(err, "/source");
-    return file;
-}
-
-static bool asset_is_held(const struct job *job, struct mm_error *err)
-{
-    int file = open_asset(job, err);
-    if (file >= 0)
-        close(file);
-    return file >= 0;
-}
-
 /* From its header. */
 static bool lay_out(struct mm_pyramid *pyramid, struct mm_work *work, struct mm_error *err)
 {
@@ -125,7 +109,7 @@ static bool decode(struct mm_work *work, void *state, size_t index, struct mm_er
     struct job *job = state;
     struct mm_height_facts *facts = &job->pyramid->header.facts;
     (void)index;
-    int file = open_asset(job, err);
+    int file = mm_open_source(job->assets, &job->order.asset, err);
     if (file < 0)
         return false;
     struct mm_height_reader *reader = mm_heights_open(file, &job->order.hints, facts, work, err);
@@ -176,7 +160,7 @@ static bool hand_over(struct mm_work *work, void *state, size_t index, struct mm
     struct job *job = state;
     struct mm_pyramid *pyramid = job->pyramid;
     (void)index;
-    if (!asset_is_held(job, err)) {
+    if (!mm_source_is_held(job->assets, &job->order.asset, err)) {
         /* Deleted meanwhile: nothing else would remove what was made from it. */
         mm_derived_forget(pyramid->file);
         return false;
@@ -239,5 +223,5 @@ bool mm_pyramid_obtain(const struct mm_pyramid_order *order, const struct mm_pyr
                    MM_MAX(hints->raw_size[0], 0), MM_MAX(hints->raw_size[1], 0),
                    mm_byte_order_names[hints->byte_order], order->holed ? "-filled" : "");
     /* The store may remember an asset that has been deleted. */
-    return asset_is_held(job, err) && ask_store(job, work, err);
+    return mm_source_is_held(job->assets, &job->order.asset, err) && ask_store(job, work, err);
 }

@@ -1,7 +1,10 @@
 core_sources += %D%/model_format.h
 core_sources += \
 	%D%/draft.c %D%/draft.h \
+	%D%/flats.c %D%/flats.h \
+	%D%/model_import.c %D%/model_import.h \
 	%D%/names.c %D%/names.h \
+	%D%/needles.c %D%/needles.h \
 	%D%/obj_model.c \
 	%D%/polygon.c %D%/polygon.h \
 	%D%/scanner.c %D%/scanner.h \

@@ -1,6 +1,7 @@
 // The side panel: the forms and the JSON editor, all showing one request.
 import { faultsAt, fill, find, make, messageOf, onTyping, prose } from "./dom.js";
 import { makeForm, withKey } from "./form.js";
+import { makeGeneratorForm } from "./items.js";
 import { makeOpsForm } from "./ops.js";
 import { entryNamed, pretty } from "./request.js";
 
@@ -55,7 +56,6 @@ export class Panel {
   /** @param {Entry} entry */
   #build(entry) {
     const { name, description, schema, examples } = entry;
-    const own = Object.keys(schema.properties).filter((key) => !schema.properties[key]["x-common"]);
     /** @type {(key: string, value: unknown) => void} */
     const set = (key, value) => this.#change(withKey(this.#request, key, value));
     find("name").textContent = name;
@@ -73,7 +73,7 @@ export class Panel {
     if (document.activeElement !== this.#editor) find("panel").scrollTop = 0;
     this.#entry = entry;
     this.#forms = [
-      makeForm(find("fields"), schema, own, set),
+      makeGeneratorForm(find("fields"), this.#catalogue, entry, set),
       makeOpsForm(find("ops"), this.#catalogue.ops, (ops) => set("ops", ops)),
       makeForm(find("layout-fields"), schema, LAYOUT_KEYS, set),
     ];

@@ -19,6 +19,7 @@ export function showFacts({ descriptor, bytes, headers }, milliseconds) {
   const facts = {
     vertices: descriptor.vertex_count.toLocaleString("en"),
     triangles: (descriptor.index_count / 3).toLocaleString("en"),
+    ...(descriptor.pieces.length > 1 && { pieces: descriptor.pieces.length.toLocaleString("en") }),
     size: sizeText(bytes.length),
     server: serverTime ? `${rounded(Number(serverTime[1]))} ms` : "–", // a hit is not timed
     fetch: `${rounded(milliseconds)} ms`,
@@ -67,13 +68,10 @@ export function showParts({ descriptor: { parts, pieces } }, viewer) {
     return make("label", {}, box, name);
   });
   const slider = make("input", { type: "range", min: 0, max: 1, step: 0.01, value: viewer.spread });
-  slider.oninput = () => {
-    viewer.spread = slider.valueAsNumber;
-    viewer.redraw();
-  };
+  slider.oninput = () => (viewer.spread = slider.valueAsNumber);
   find("parts").replaceChildren(
+    ...(pieces.length > 1 ? [make("label", {}, "explode", slider)] : []),
     ...switches,
-    ...(pieces.length > 1 ? [make("label", {}, "apart", slider)] : []),
   );
 }
 

@@ -10,6 +10,10 @@ const GENERATORS = {
   ascii_grid: "heightmap",
   hgt: "heightmap",
   raw: "heightmap",
+  glb: "mesh",
+  gltf: "mesh",
+  obj: "mesh",
+  stl: "mesh",
 };
 
 /** Half a million triangles, which follow a slider. Resampling costs the same for any file. */

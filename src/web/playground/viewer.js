@@ -10,13 +10,16 @@ import { steer } from "./steering.js";
 
 /** Tiles that come this close together share a frame, which leaves a slow GPU time to fetch. */
 const ARRIVAL_MILLISECONDS = 200;
+/** Until the slider is moved. Left together, the pieces of a cut would look like no cut at all. */
+const SPREAD_OF_CUTS = 0.35;
 const NO_WEBGL =
   "This browser has no WebGL2, so the mesh cannot be drawn here. Downloads still work.";
 
+/** About how much larger a spread makes the whole: pivots lie well within it. @param {number} spread */
+const growth = (spread) => 1 + 0.7 * spread;
+
 export class Viewer {
   mode = "lit";
-  /** How far the pieces stand apart, from 0 to 1. */
-  spread = 0;
   /** @type {Set<string>} */
   hiddenParts = new Set();
   /**
@@ -32,6 +35,8 @@ export class Viewer {
   #stage = { centre: [0, 0, 0], unit: 1 };
   /** @type {Flight | undefined} */
   #flight;
+  /** @type {number | undefined} */
+  #chosenSpread;
   #pending = false;
   #canvas;
   #gl;
@@ -75,8 +80,10 @@ export class Viewer {
     }
     this.#setFlight();
     const gpu = new GpuMesh(this.#gl, mesh);
+    const spreadBefore = this.spread;
     this.#gpu?.dispose();
     this.#gpu = gpu;
+    this.#makeRoom(spreadBefore);
     const [low, high] = [bounds.min, bounds.max].map((corner) => gpu.turned(corner));
     this.#box = {
       centre: add(low, high).map((sum) => sum / 2),
@@ -116,8 +123,23 @@ export class Viewer {
     this.#canvas.classList.toggle("flying", Boolean(flight));
   }
 
-  get #spread() {
-    return (this.#gpu?.mesh.descriptor.pieces.length ?? 0) > 1 ? this.spread : 0;
+  /** How far each piece stands from its place, as a share of its pivot's distance from the centre. */
+  get spread() {
+    const pieces = this.#gpu?.mesh.descriptor.pieces ?? [];
+    if (pieces.length < 2) return 0;
+    return this.#chosenSpread ?? (pieces.some((piece) => "volume" in piece) ? SPREAD_OF_CUTS : 0);
+  }
+
+  set spread(spread) {
+    const before = this.spread;
+    this.#chosenSpread = spread;
+    this.#makeRoom(before);
+    this.redraw();
+  }
+
+  /** Stands back as the pieces part, so that they stay in sight. @param {number} spreadBefore */
+  #makeRoom(spreadBefore) {
+    this.#camera.zoom(growth(this.spread) / growth(spreadBefore));
   }
 
   frame() {
@@ -125,7 +147,7 @@ export class Viewer {
     const { centre, half } = this.#box;
     const unit = Math.hypot(...half) || 1;
     this.#stage = { centre, unit };
-    this.#camera.frame(half.map((size) => (size / unit) * (1 + this.#spread)));
+    this.#camera.frame(half.map((size) => (size / unit) * growth(this.spread)));
     this.redraw();
   }
 
@@ -163,7 +185,7 @@ export class Viewer {
   #drawStage(renderer, gpu) {
     const { parts, pieces } = gpu.mesh.descriptor;
     const { centre, unit } = this.#stage;
-    const spread = this.#spread;
+    const { spread } = this;
     const shift = add(gpu.turned(gpu.decode.offset), centre, -1);
     const placed = parts
       .filter(({ name }) => !this.hiddenParts.has(name))

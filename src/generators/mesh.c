@@ -1,0 +1,141 @@
+/* `mesh`: a user's model file. It is read and completed once, and shared between requests. */
+#include "base/json_writer.h"
+#include "base/store.h"
+#include "generators/generator.h"
+#include "generators/samples.h"
+#include "import/models/model_import.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+struct options {
+    struct mm_asset source;
+    enum mm_up up;
+};
+
+static const struct mm_param params[] = {
+    {MM_ASSET(struct options, source), .flags = MM_REQUIRED,
+     .help = "The model: a GLB, a glTF with embedded buffers, an OBJ or an STL, plain or gzipped."},
+    {MM_CHOICE(struct options, up, mm_up_names), .preset = {MM_UP_AUTO},
+     .help = "The file's axis that points up, and so becomes Y. auto is z for an STL, else y."},
+    {0},
+};
+
+#define AMPHORA "{\"generator\": \"mesh\", \"source\": \"" MM_SAMPLE_AMPHORA "\""
+
+static const char *const examples[] = {
+    AMPHORA "}",
+    NULL,
+};
+
+struct job {
+    /* First, as the source's state. The shared model, but with parts and pieces of its own, since
+     * those are written to. */
+    struct mm_model shown;
+    const struct options *options;
+    struct mm_source *source;
+    const void *stored; /* a struct mm_import */
+
+    /* While that is being made. */
+    struct mm_shared *shared;
+    struct mm_import *import;
+};
+
+/* Of `count` items. */
+static void *copy_of(const void *items, size_t count, size_t size, struct mm_work *work,
+                     struct mm_error *err)
+{
+    void *copy = mm_alloc(&work->memory, count, size, err);
+    return copy && count ? memcpy(copy, items, count * size) : copy;
+}
+
+static bool read_source(struct mm_work *work, void *state, size_t index, struct mm_error *err)
+{
+    const struct job *job = state;
+    (void)index;
+    int file = mm_open_source(work->assets, &job->options->source, err);
+    if (file < 0)
+        return false;
+    bool read = mm_import_read(job->import, file, job->options->up, work, err);
+    close(file);
+    if (!read && err->code == MM_ERR_BAD_FILE && !err->pointer[0])
+        mm_error_within(err, "/source");
+    return read && mm_import_complete(job->import, work, err);
+}
+
+static bool hand_over(struct mm_work *work, void *state, size_t index, struct mm_error *err)
+{
+    const struct job *job = state;
+    struct mm_model *model = &job->import->file.model;
+    (void)index;
+    (void)err;
+    void *blocks[] = {model->vertices, model->indices, model->parts,
+                      model->pieces,   job->import,    job->import->file.materials};
+    for (size_t i = 0; i < sizeof blocks / sizeof *blocks; i++)
+        mm_shared_keep(job->shared, work, blocks[i]);
+    job->shared->value = job->import;
+    return true;
+}
+
+static bool make(struct mm_shared *shared, void *state, struct mm_work *work, struct mm_error *err)
+{
+    struct job *job = state;
+    job->shared = shared;
+    job->import = mm_zalloc(&work->memory, 1, sizeof *job->import, err);
+    if (!job->import)
+        return false;
+    /* A file may repeat its vertices, so until they are merged only its triangles count. */
+    job->import->file.model.limit = job->source->limit;
+    job->import->file.model.limit.vertex_bytes = 0;
+    return mm_work_add(work, read_source, job, 1, MM_LENGTHY_ITEMS + 1, err) &&
+           mm_work_add(work, hand_over, job, 1, 1, err);
+}
+
+static void write_data(const void *state, struct mm_text *out)
+{
+    const struct job *job = state;
+    mm_import_describe(job->stored, out);
+    mm_json_int(out, "vertex_count", job->shown.vertex_count);
+}
+
+static bool show(struct mm_work *work, void *state, size_t index, struct mm_error *err)
+{
+    struct job *job = state;
+    struct mm_model *shown = &job->shown;
+    (void)index;
+    *shown = ((const struct mm_import *)job->stored)->file.model;
+    shown->parts = copy_of(shown->parts, shown->part_count, sizeof *shown->parts, work, err);
+    if (!shown->parts)
+        return false;
+    shown->pieces = copy_of(shown->pieces, shown->piece_count, sizeof *shown->pieces, work, err);
+    job->source->write_data = write_data;
+    return shown->pieces && mm_model_as_source(shown, job->source, work, err);
+}
+
+static bool prepare(const void *options, struct mm_source *source, struct mm_work *work,
+                    struct mm_error *err)
+{
+    struct job *job = mm_alloc(&work->memory, 1, sizeof *job, err);
+    if (!job)
+        return false;
+    *job = (struct job){.options = options, .source = source};
+    char key[MM_ASSET_ID_LENGTH + 16];
+    int length = snprintf(key, sizeof key, "mesh %s %s", job->options->source.id,
+                          mm_up_names[job->options->up]);
+    /* The store may remember an asset that has been deleted. */
+    return mm_source_is_held(work->assets, &job->options->source, err) &&
+           mm_store_obtain(work, key, (size_t)length, make, job, &job->stored, err) &&
+           mm_work_add(work, show, job, 1, 1, err);
+}
+
+const struct mm_generator mm_mesh_generator = {
+    .name = "mesh",
+    .description = "A model of your own, from a GLB, glTF, OBJ or STL file, with a part for each "
+                   "material. Normals, uvs and tangents that it lacks are computed.",
+    .revision = 1,
+    .params = params,
+    .options_size = sizeof(struct options),
+    .examples = examples,
+    .prepare = prepare,
+};

@@ -1,0 +1,219 @@
+#include "import/models/model_import.h"
+
+#include "base/json_writer.h"
+#include "base/size.h"
+#include "geometry/projection.h"
+#include "geometry/weld.h"
+#include "import/mistakes.h"
+
+#include <math.h>
+
+/* Of the model's longest side. Exporters round a corner differently for each face that has it. */
+#define SNAP_DISTANCE 0x1p-22
+
+/* Degrees. It rounds a cylinder of 12 sides, and keeps an octagon's edges and a chamfer's. */
+#define CREASE_ANGLE 32.0
+
+/* Leaves ops and layouts room to scale a model within float32. */
+#define FARTHEST 1e12F
+
+const char *const mm_up_names[] = {"auto", "y", "z", NULL};
+
+const struct mm_model_format *mm_model_format_of(const struct mm_input *input)
+{
+    /* The surest marks first: a binary STL's header may hold any text. */
+    static const struct mm_model_format *const formats[] = {&mm_glb_format, &mm_stl_format,
+                                                            &mm_gltf_format, &mm_obj_format};
+    for (size_t i = 0; i < MM_COUNT_OF(formats); i++)
+        if (formats[i]->recognises(input))
+            return formats[i];
+    return NULL;
+}
+
+static bool read_file(struct mm_import *import, int file, struct mm_work *work,
+                      struct mm_error *err)
+{
+    struct mm_input *input = mm_input_open(file, 0, work, err);
+    bool read = input != NULL;
+    if (read) {
+        import->gzipped = input->inflater != NULL;
+        import->format = mm_model_format_of(input);
+        read = import->format
+                   ? import->format->read(input, &import->file, err) && mm_input_finish(input, err)
+                   : mm_fail_as_no_model(input, err);
+    }
+    mm_free(&work->memory, input);
+    if (!read)
+        mm_explain_damage(file, err);
+    return read;
+}
+
+/* Undoes the space `blender`, exactly. */
+static void stand_up(float vector[3])
+{
+    float y = vector[1];
+    vector[1] = vector[2];
+    vector[2] = -y;
+}
+
+/* Whether they are all finite. If not, they all become NaN; and none stays -0. */
+static bool clean(float *values, int count)
+{
+    bool finite = true;
+    for (int i = 0; i < count; i++)
+        finite &= isfinite(values[i]) != 0;
+    for (int i = 0; i < count; i++)
+        values[i] = finite ? values[i] + 0.0F : NAN;
+    return finite;
+}
+
+static void tidy_vertices(struct mm_import *import)
+{
+    struct mm_model *model = &import->file.model;
+    for (uint32_t i = 0; i < model->vertex_count; i++) {
+        struct mm_vertex *vertex = &model->vertices[i];
+        if (import->up == MM_UP_Z) {
+            stand_up(vertex->position);
+            stand_up(vertex->normal);
+            stand_up(vertex->tangent);
+        }
+        clean(vertex->position, 3);
+        import->lacked |= clean(vertex->normal, 3) ? 0 : MM_WANT(MM_NORMAL);
+        import->lacked |= clean(vertex->tangent, 4) ? 0 : MM_WANT(MM_TANGENT);
+        import->lacked |= clean(vertex->uv, 2) ? 0 : MM_WANT(MM_UV);
+    }
+}
+
+static double longest_side(const struct mm_bounds *bounds)
+{
+    double longest = 0;
+    for (int axis = 0; axis < 3; axis++)
+        longest = MM_MAX(longest, (double)bounds->max[axis] - bounds->min[axis]);
+    return longest;
+}
+
+static bool check_reach(const struct mm_bounds *bounds, struct mm_error *err)
+{
+    for (int axis = 0; axis < 3; axis++) {
+        float reach = MM_MAX(-bounds->min[axis], bounds->max[axis]);
+        if (reach > FARTHEST)
+            return mm_fail(err, MM_ERR_BAD_FILE, NULL,
+                           "the model reaches %g from its origin, over the limit of %g; scale it "
+                           "down",
+                           reach, FARTHEST);
+    }
+    return true;
+}
+
+/* A model that is closed already has no cracks, and snapping could only cost it its finest
+ * triangles. */
+static bool close_cracks(struct mm_model *model, double extent, struct mm_work *work,
+                         struct mm_error *err)
+{
+    if (!mm_find_guarantees(model, &work->memory, err))
+        return false;
+    return (model->guarantees & MM_CLOSED) ||
+           (mm_snap_positions(model, extent * SNAP_DISTANCE, work, err) &&
+            mm_model_compact(model, &work->memory, err) && mm_work_wanted(work, err) &&
+            mm_find_guarantees(model, &work->memory, err));
+}
+
+/* An empty file is an empty mesh, but one of points or lines was meant to show something. */
+static bool check_has_faces(const struct mm_model_file *file, struct mm_error *err)
+{
+    return file->model.triangle_count ||
+           !(file->left_out & (MM_LEFT_POINTS | MM_LEFT_LINES | MM_LEFT_CURVES)) ||
+           mm_fail(err, MM_ERR_BAD_FILE, NULL,
+                   "the model has points, lines or curves but no faces; export it as a polygon "
+                   "mesh");
+}
+
+bool mm_import_read(struct mm_import *import, int file, enum mm_up up, struct mm_work *work,
+                    struct mm_error *err)
+{
+    struct mm_model *model = &import->file.model;
+    if (!read_file(import, file, work, err) || !check_has_faces(&import->file, err))
+        return false;
+    uint32_t listed = model->triangle_count;
+    if (!mm_model_compact(model, &work->memory, err) || !mm_work_wanted(work, err))
+        return false;
+    import->up = up != MM_UP_AUTO ? up : import->format == &mm_stl_format ? MM_UP_Z : MM_UP_Y;
+    tidy_vertices(import);
+    struct mm_bounds bounds = mm_model_bounds(model);
+    if (!check_reach(&bounds, err) || !close_cracks(model, longest_side(&bounds), work, err))
+        return false;
+    import->dropped_triangles = listed - model->triangle_count;
+    return true;
+}
+
+static bool merge(struct mm_work *work, void *state, size_t index, struct mm_error *err)
+{
+    (void)index;
+    return mm_merge_vertices(state, &work->memory, err);
+}
+
+bool mm_import_complete(struct mm_import *import, struct mm_work *work, struct mm_error *err)
+{
+    struct mm_model *model = &import->file.model;
+    /* glTF says that a mesh without normals is flat shaded. */
+    bool flat = import->format == &mm_glb_format || import->format == &mm_gltf_format;
+    const double scale[2] = {1, 1};
+    return mm_compute_normals(model, flat ? 0 : CREASE_ANGLE, MM_REDO_UNFIT, work, err) &&
+           (!(import->lacked & MM_WANT(MM_UV)) ||
+            mm_project_uvs(model, MM_BOX, scale, MM_REDO_UNFIT, work, err)) &&
+           mm_compute_tangents(model, MM_REDO_UNFIT, work, err) &&
+           mm_work_add(work, merge, model, 1, 12 * (uint64_t)model->triangle_count, err);
+}
+
+struct flag_name {
+    unsigned flag;
+    const char *name; /* NULL ends a list */
+};
+
+static const struct flag_name attribute_names[] = {
+    {MM_WANT(MM_NORMAL), "normal"},
+    {MM_WANT(MM_TANGENT), "tangent"},
+    {MM_WANT(MM_UV), "uv"},
+    {0},
+};
+
+static const struct flag_name left_out_names[] = {
+    {MM_LEFT_TEXTURES, "textures"},
+    {MM_LEFT_SKINS, "skins"},
+    {MM_LEFT_ANIMATIONS, "animations"},
+    {MM_LEFT_MORPH_TARGETS, "morph_targets"},
+    {MM_LEFT_CAMERAS, "cameras"},
+    {MM_LEFT_LIGHTS, "lights"},
+    {MM_LEFT_POINTS, "points"},
+    {MM_LEFT_LINES, "lines"},
+    {MM_LEFT_CURVES, "curves"},
+    {MM_LEFT_MATERIAL_FILES, "material_files"},
+    {MM_LEFT_EXTRA_UVS, "extra_uvs"},
+    {MM_LEFT_OTHER_SCENES, "other_scenes"},
+    {0},
+};
+
+static void write_flags(struct mm_text *out, const char *key, unsigned flags,
+                        const struct flag_name *names)
+{
+    mm_json_array(out, key);
+    for (; names->name; names++)
+        if (flags & names->flag)
+            mm_json_string(out, NULL, names->name);
+    mm_json_array_end(out);
+}
+
+void mm_import_describe(const struct mm_import *import, struct mm_text *out)
+{
+    const struct mm_model *model = &import->file.model;
+    mm_json_string(out, "kind", import->format->name);
+    mm_json_bool(out, "gzipped", import->gzipped);
+    mm_json_string(out, "up", mm_up_names[import->up]);
+    mm_json_int(out, "triangle_count", model->triangle_count);
+    mm_json_int(out, "part_count", model->part_count);
+    mm_json_int(out, "dropped_triangles", import->dropped_triangles);
+    mm_json_bool(out, "closed", model->guarantees & MM_CLOSED);
+    mm_json_bool(out, "manifold", model->guarantees & MM_MANIFOLD);
+    write_flags(out, "computed", import->lacked, attribute_names);
+    write_flags(out, "left_out", import->file.left_out, left_out_names);
+}

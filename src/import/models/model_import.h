@@ -1,0 +1,35 @@
+/* From a model file of any kind to a mesh that keeps the rules of source.h. */
+#ifndef MM_IMPORT_MODELS_MODEL_IMPORT_H
+#define MM_IMPORT_MODELS_MODEL_IMPORT_H
+
+#include "import/models/model_format.h"
+
+/* The file's axis that becomes Y. */
+enum mm_up { MM_UP_AUTO, MM_UP_Y, MM_UP_Z };
+extern const char *const mm_up_names[];
+
+struct mm_import {
+    struct mm_model_file file; /* the caller sets its model's `limit` */
+    const struct mm_model_format *format;
+    bool gzipped;
+    enum mm_up up;              /* never auto */
+    uint32_t dropped_triangles; /* for want of an area */
+    unsigned lacked;            /* MM_WANT() bits: what some vertex had no usable value of */
+};
+
+/* Told from the content of a fresh input. NULL if it is no model. */
+const struct mm_model_format *mm_model_format_of(const struct mm_input *input);
+
+/* Reads the file, in a lengthy task, and settles the model's shape: upright, snapped, compact, and
+ * with its guarantees. Refuses any other kind of file, saying what it is. */
+bool mm_import_read(struct mm_import *import, int file, enum mm_up up, struct mm_work *work,
+                    struct mm_error *err);
+
+/* After mm_import_read(): adds stages that compute the normals, uvs and tangents that are missing
+ * or unfit, and merge equal vertices. */
+bool mm_import_complete(struct mm_import *import, struct mm_work *work, struct mm_error *err);
+
+/* Writes members of an open JSON object: what is known after mm_import_read(). */
+void mm_import_describe(const struct mm_import *import, struct mm_text *out);
+
+#endif

@@ -1,0 +1,72 @@
+// A generator's own parameters. A group's items are generators again, each with its own ops.
+import { makeCardList } from "./cards.js";
+import { make } from "./dom.js";
+import { makeForm } from "./form.js";
+import { makeOpsForm } from "./ops.js";
+import { without } from "./request.js";
+
+/**
+ * @typedef {import("./form.js").Form} Form
+ * @typedef {import("./request.js").Catalogue} Catalogue
+ * @typedef {import("./request.js").Entry} Entry
+ * @typedef {(key: string, value: unknown) => void} Setter
+ */
+
+/** Metres between the items that are added, most of which are about 1 across. */
+const SPACING = 1.5;
+
+/** @param {Form[]} forms @returns {Form} */
+const joined = (forms) => ({
+  show: (values) => forms.forEach((form) => form.show(values)),
+  blame: (path, message) => forms.map((form) => form.blame(path, message)).find(Boolean),
+});
+
+/** @param {Entry} entry */
+const commonKeys = ({ schema: { properties } }) =>
+  Object.keys(properties).filter((key) => properties[key]["x-common"]);
+
+/** It stands clear of the others, with the op that moves it at hand. @param {Entry} entry @param {number} index */
+function newItem(entry, index) {
+  const { name, schema, examples } = entry;
+  const needsMore = schema.required?.some((/** @type {string} */ key) => key !== "generator");
+  return {
+    ...(needsMore ? without(examples[0], commonKeys(entry)) : { generator: name }),
+    ops: [{ op: "transform", translate: [SPACING * index, 0, 0] }],
+  };
+}
+
+/** @type {(container: HTMLElement, catalogue: Catalogue, set: Setter) => Form} */
+const makeItemsForm = (container, catalogue, set) =>
+  makeCardList(
+    container,
+    {
+      key: "items",
+      nameKey: "generator",
+      invitation: "Add an item",
+      entries: catalogue.generators,
+      folds: true,
+      newMember: newItem,
+      makeBody(fields, entry, setInItem) {
+        const own = makeGeneratorForm(fields, catalogue, entry, setInItem);
+        const ops = fields.appendChild(make("div", { className: "fields" }));
+        return joined([own, makeOpsForm(ops, catalogue.ops, (list) => setInItem("ops", list))]);
+      },
+    },
+    (items) => set("items", items ?? []),
+  );
+
+/**
+ * Replaces the container's content.
+ * @type {(container: HTMLElement, catalogue: Catalogue, entry: Entry, set: Setter) => Form}
+ */
+export function makeGeneratorForm(container, catalogue, entry, set) {
+  const { properties } = entry.schema;
+  const apart = [...commonKeys(entry), "items"];
+  const names = Object.keys(properties).filter((key) => !apart.includes(key));
+  const form = makeForm(container, entry.schema, names, set);
+  if (!properties.items) return form;
+  const items = container.appendChild(
+    make("div", { className: "fields", role: "group", "aria-label": "items" }),
+  );
+  return joined([form, makeItemsForm(items, catalogue, set)]);
+}

@@ -1,0 +1,327 @@
+#include "unit/generators/heightmap/shelf.h"
+
+#include "base/json_writer.h"
+#include "base/size.h"
+#include "generators/samples.h"
+#include "import/inspect.h"
+#include "support/made.h"
+#include "support/unit.h"
+#include "unit/import/files.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#define SQUARE "v 0 0 0\nv 2 0 0\nv 2 1 0\nv 0 1 0\n"
+
+/* `request` is a URL's end, without `source`. Release *prepared whatever the result. */
+static bool try_shelved(const struct shelf *shelf, const char *request, uint64_t max_vertices,
+                        struct prepared *prepared, struct mm_error *err)
+{
+    struct mm_work *work = &prepared->work;
+    char url[256];
+    int length = snprintf(url, sizeof url, "%s%csource=" SHELF_ID, request,
+                          strchr(request, '?') ? '&' : '?');
+    mm_work_init(work, NULL);
+    work->assets = &shelf->assets;
+    work->store = shelf->store;
+    prepared->source = (struct mm_source){.limit = {.max_bytes = max_vertices, .vertex_bytes = 1}};
+    const struct mm_request *read = mm_request_from_url(url, (size_t)length, &work->memory, err);
+    return read && read->generator->prepare(read->options, &prepared->source, work, err) &&
+           mm_work_run_all(work, err);
+}
+
+struct imported {
+    struct arrays mesh;
+    unsigned guarantees;
+    char data[512];
+};
+
+/* Once it has passed the mesh checker. Closes the shelf. */
+static struct imported import_shelved(struct shelf shelf, const char *request)
+{
+    struct prepared prepared;
+    struct mm_error err;
+    REQUIRE(try_shelved(&shelf, request, UINT64_MAX, &prepared, &err), "%s", err.detail);
+    expect_flawless(&prepared.source, request);
+    struct imported imported = {arrays_read(&prepared.source), prepared.source.guarantees, ""};
+    struct mm_text text = {.memory = &prepared.work.memory, .err = &err};
+    prepared.source.write_data(prepared.source.state, &text);
+    REQUIRE(mm_text_finish(&text), "%s", err.detail);
+    (void)snprintf(imported.data, sizeof imported.data, "%s", text.data);
+    prepared_release(&prepared);
+    shelf_close(&shelf);
+    return imported;
+}
+
+static struct shelf shelf_of_text(const char *text)
+{
+    return shelf_of_bytes(text, strlen(text));
+}
+
+static struct imported import_text(const char *text)
+{
+    return import_shelved(shelf_of_text(text), "mesh.bin");
+}
+
+static struct shelf shelf_of_output(struct made *made)
+{
+    return shelf_of_bytes(made_bytes(made), (size_t)made->mesh.output.size);
+}
+
+static void expect_data(const struct imported *imported, const char *members)
+{
+    ck_assert_msg(strstr(imported->data, members), "no %s in %s", members, imported->data);
+}
+
+static void expect_same_triangles(const struct arrays *a, const struct arrays *b, unsigned wanted)
+{
+    ck_assert_uint_eq(a->triangle_count, b->triangle_count);
+    for (uint32_t i = 0; i < a->triangle_count; i++)
+        for (int k = 0; k < 3; k++)
+            REQUIRE(vertices_match(&a->vertices[a->triangles[i][k]],
+                                   &b->vertices[b->triangles[i][k]], wanted),
+                    "corner %d of triangle %u differs", k, i);
+}
+
+static const char *const shapes[] = {
+    "torus.%s?resolution=16,8",
+    "cylinder.%s?resolution=12",
+    "uv_sphere.%s?resolution=8",
+    "plane.%s?resolution=3",
+};
+
+static const struct {
+    const char *name;
+    unsigned kept;
+} formats[] = {
+    {"glb", EVERY_ATTRIBUTE},
+    {"gltf", EVERY_ATTRIBUTE},
+    {"obj", MM_WANT(MM_POSITION) | MM_WANT(MM_NORMAL)},
+    {"stl", MM_WANT(MM_POSITION)},
+};
+
+TEST_EACH(our_own_files_read_back_exactly, MM_COUNT_OF(shapes) * MM_COUNT_OF(formats))
+{
+    size_t format = (size_t)_i % MM_COUNT_OF(formats);
+    struct made *made = make(shapes[(size_t)_i / MM_COUNT_OF(formats)], formats[format].name);
+    struct arrays sent = arrays_read(&made->mesh.source);
+    struct imported got = import_shelved(shelf_of_output(made), "mesh.bin");
+    expect_same_triangles(&sent, &got.mesh, formats[format].kept);
+    ck_assert_uint_eq(got.guarantees, made->mesh.source.guarantees);
+    arrays_free(&sent);
+    arrays_free(&got.mesh);
+    made_free(made);
+}
+
+TEST(up_says_which_axis_becomes_y)
+{
+    struct made *made = make("box.stl?size=1,2,4&space=gltf");
+    const char *requests[] = {"mesh.bin?up=y", "mesh.bin?up=z", "mesh.bin"};
+    for (int i = 0; i < 3; i++) {
+        struct imported got = import_shelved(shelf_of_output(made), requests[i]);
+        struct mm_bounds bounds = arrays_bounds(&got.mesh, 0, got.mesh.vertex_count);
+        EXPECT_FLOATS(bounds.max, 0.5F, i ? 2 : 1, i ? 1 : 2);
+        ck_assert_uint_eq(got.mesh.vertex_count, 24);
+        arrays_free(&got.mesh);
+    }
+    made_free(made);
+
+    struct imported got =
+        import_shelved(shelf_of_text(SQUARE "vn 0 0.6 0.8\nf 1//1 2//1 3//1\n"), "mesh.bin?up=z");
+    const struct vertex *corner = &got.mesh.vertices[got.mesh.triangles[0][2]];
+    EXPECT_FLOATS(corner->position, 2, 0, -1);
+    EXPECT_FLOATS(corner->normal, 0, 0.8F, -0.6F);
+    arrays_free(&got.mesh);
+}
+
+TEST(an_stl_is_round_where_it_curves_and_flat_elsewhere)
+{
+    struct made *made = make("cylinder.stl?resolution=24");
+    struct imported got = import_shelved(shelf_of_output(made), "mesh.bin");
+    for (uint32_t i = 0; i < got.mesh.vertex_count; i++) {
+        const float *at = got.mesh.vertices[i].position, *normal = got.mesh.vertices[i].normal;
+        double outward = (normal[0] * at[0] + normal[2] * at[2]) / hypot(at[0], at[2]);
+        REQUIRE(fabsf(normal[1]) == 1 || outward > 0.998, "vertex %u leans by %g", i, outward);
+    }
+    expect_data(&got, "\"computed\":[\"normal\",\"tangent\",\"uv\"]");
+    arrays_free(&got.mesh);
+    made_free(made);
+}
+
+/* With the normal that the square must get. */
+static const struct {
+    const char *line;
+    float normal[3];
+} normals[] = {
+    {"vn 0 3 4", {0, 0.6F, 0.8F}},
+    {"vn 0 0 0", {0, 0, 1}},
+    {"vn 0 0.6 -0.8", {0, 0, 1}},
+};
+
+TEST_EACH(a_files_normals_are_kept_if_they_can_be, MM_COUNT_OF(normals))
+{
+    char text[128];
+    (void)snprintf(text, sizeof text, SQUARE "%s\nf 1//1 2//1 3//1 4//1\n", normals[_i].line);
+    struct imported got = import_text(text);
+    ck_assert_uint_eq(got.mesh.vertex_count, 4);
+    for (uint32_t i = 0; i < 4; i++)
+        expect_floats("normal", got.mesh.vertices[i].normal, normals[_i].normal, 3, 1e-7);
+    arrays_free(&got.mesh);
+}
+
+/* A tetrahedron of side 1, one of whose faces misses a corner by `gap`. */
+static struct imported import_cracked(double gap)
+{
+    char text[256];
+    (void)snprintf(text, sizeof text,
+                   "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nv %g 0 0\nv 1e9 0 0\n"
+                   "f 1 3 2\nf 1 2 4\nf 5 4 3\nf 2 3 4\nf 1 1 2\n",
+                   gap);
+    return import_text(text);
+}
+
+TEST(cracks_of_rounding_are_closed_and_wider_ones_are_not)
+{
+    struct imported fine = import_cracked(0x0.Fp-22), wide = import_cracked(0x1.1p-22);
+    expect_data(&fine, "\"triangle_count\":4,\"part_count\":1,\"dropped_triangles\":1,"
+                       "\"closed\":true");
+    expect_data(&wide, "\"closed\":false");
+    arrays_free(&fine.mesh);
+    arrays_free(&wide.mesh);
+}
+
+TEST(a_closed_model_keeps_its_finest_triangles)
+{
+    struct imported got = import_text("v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1e-8\n"
+                                      "f 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n");
+    ck_assert_uint_eq(got.mesh.triangle_count, 4);
+    ck_assert(got.guarantees & MM_CLOSED);
+    arrays_free(&got.mesh);
+}
+
+TEST_EACH(gzip_changes_nothing_and_is_checked, MM_COUNT_OF(formats))
+{
+    struct made *made = make("icosphere.%s?resolution=1", formats[_i].name);
+    struct file packed = {0};
+    append_gzipped(&packed, made_bytes(made), (size_t)made->mesh.output.size);
+    struct imported plain = import_shelved(shelf_of_output(made), "mesh.bin");
+    struct imported got = import_shelved(shelf_of_bytes(packed.bytes, packed.size), "mesh.bin");
+    expect_same_triangles(&plain.mesh, &got.mesh, EVERY_ATTRIBUTE);
+    expect_data(&got, "\"gzipped\":true");
+
+    packed.bytes[packed.size - 6] ^= 1;
+    struct shelf shelf = shelf_of_bytes(packed.bytes, packed.size);
+    struct prepared prepared;
+    struct mm_error err;
+    ck_assert(!try_shelved(&shelf, "mesh.bin", UINT64_MAX, &prepared, &err));
+    ck_assert_int_eq(err.code, MM_ERR_BAD_FILE);
+    prepared_release(&prepared);
+    shelf_close(&shelf);
+    arrays_free(&plain.mesh);
+    arrays_free(&got.mesh);
+    made_free(made);
+}
+
+static const char *const refusals[][3] = {
+    {"mesh.bin", "ncols 2\nnrows 2\ncellsize 1\n1 2\n3 4\n", "use the generator heightmap"},
+    {"mesh.bin", "\1\2\3\4\5\6\7\1", "not a GLB, glTF, OBJ or STL"},
+    {"mesh.bin", "", "empty"},
+    {"mesh.bin", "ply\nformat ascii 1.0\n", "a PLY model"},
+    {"mesh.bin", "glTF\2\x80\6\xdc\3JSON{}", "--data-binary"},
+    {"mesh.bin", SQUARE "l 1 2 3\n", "no faces"},
+    {"mesh.bin", SQUARE "v 0 -1e30 0\nf 1 2 5\n", "reaches 1e+30"},
+    {"heightmap.bin", SQUARE "f 1 2 3\n", "use the generator mesh"},
+};
+
+TEST_EACH(the_wrong_file_is_named, MM_COUNT_OF(refusals))
+{
+    struct shelf shelf = shelf_of_text(refusals[_i][1]);
+    struct prepared prepared;
+    struct mm_error err;
+    ck_assert(!try_shelved(&shelf, refusals[_i][0], UINT64_MAX, &prepared, &err));
+    ck_assert_msg(err.code == MM_ERR_BAD_FILE && strstr(err.detail, refusals[_i][2]), "%s",
+                  err.detail);
+    ck_assert_str_eq(err.pointer, "/source");
+    prepared_release(&prepared);
+    shelf_close(&shelf);
+}
+
+static enum mm_code outcome(const struct shelf *shelf, const char *request, uint64_t max_vertices)
+{
+    struct prepared prepared;
+    struct mm_error err;
+    bool made = try_shelved(shelf, request, max_vertices, &prepared, &err);
+    prepared_release(&prepared);
+    return made ? MM_OK : err.code;
+}
+
+TEST(a_model_is_read_once_and_each_request_keeps_its_own_limit)
+{
+    struct mm_store store;
+    mm_store_init(&store, NULL);
+    struct made *made = make("box.stl");
+    struct shelf shelf = shelf_of_output(made);
+    shelf.store = &store;
+    /* The file lists 36 vertices. */
+    ck_assert_int_eq(outcome(&shelf, "mesh.bin", 24), MM_OK);
+    ck_assert_int_eq(ftruncate(shelf.file, 0), 0);
+    ck_assert_int_eq(outcome(&shelf, "mesh.bin", 24), MM_OK);
+    ck_assert_int_eq(outcome(&shelf, "mesh.bin", 23), MM_ERR_OUTPUT_TOO_LARGE);
+    ck_assert_int_eq(outcome(&shelf, "mesh.bin?up=y", 24), MM_ERR_BAD_FILE);
+    shelf_close(&shelf);
+    ck_assert_int_eq(outcome(&shelf, "mesh.bin", 24), MM_ERR_UNKNOWN_ASSET);
+    mm_store_trim(&store);
+    made_free(made);
+}
+
+TEST(an_upload_is_described)
+{
+    struct mm_work work;
+    struct mm_error err;
+    mm_work_init(&work, NULL);
+    struct mm_text out = {.memory = &work.memory, .err = &err};
+    struct shelf shelf = shelf_of_text("mtllib a.mtl\n" SQUARE "vn 0 0 1\nf 1//1 2//1 3//1\n");
+    REQUIRE(mm_inspect_file(shelf.file, &out, &work, &err) && mm_text_finish(&out), "%s",
+            err.detail);
+    ck_assert_str_eq(out.data,
+                     "\"kind\":\"obj\",\"gzipped\":false,\"up\":\"y\",\"triangle_count\":1,"
+                     "\"part_count\":1,\"dropped_triangles\":0,\"closed\":false,\"manifold\":true,"
+                     "\"computed\":[\"tangent\",\"uv\"],\"left_out\":[\"material_files\"],"
+                     "\"bounds\":{\"min\":[0,0,0],\"max\":[2,1,0]},\"needs\":[]");
+    shelf_close(&shelf);
+    mm_work_release(&work);
+}
+
+TEST(the_sample_is_a_solid)
+{
+    struct made *made = make("mesh.bin?source=" MM_SAMPLE_AMPHORA);
+    ck_assert_uint_eq(made->mesh.source.guarantees, MM_CLOSED | MM_MANIFOLD);
+    ck_assert_str_eq(made->mesh.source.parts[1].material->name, "glaze");
+    made_free(made);
+}
+
+/* Other people's. tests/http/models.test.js compares them with what three.js reads. */
+static const char *const real_files[] = {
+    "20mm-xyz-cube.stl", "Box.glb",         "BoxInterleaved.glb", "OrientationTest.glb",
+    "RiggedFigure.glb",  "featuretype.STL", "tube.obj",
+};
+
+TEST_EACH(real_files_are_flawless, MM_COUNT_OF(real_files))
+{
+    static const char source[] = __FILE__;
+    char path[4096];
+    (void)snprintf(path, sizeof path, "%.*s/../../../../shared/data/models/%s",
+                   (int)(strrchr(source, '/') - source), source, real_files[_i]);
+    struct shelf shelf = shelf_of_text("");
+    shelf_close(&shelf);
+    shelf.file = open(path, O_RDONLY | O_CLOEXEC);
+    if (shelf.file < 0) {
+        printf("mesh_test: SKIPPED, for want of ../shared/data/models/%s\n", real_files[_i]);
+        return;
+    }
+    struct imported got = import_shelved(shelf, "mesh.bin");
+    ck_assert_uint_gt(got.mesh.triangle_count, 0);
+    arrays_free(&got.mesh);
+}
