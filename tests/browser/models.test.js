@@ -1,0 +1,94 @@
+// A person's own model, shattered and exploded; and a group's items.
+import assert from "node:assert/strict";
+import { idOf } from "../http/support/assets.js";
+import {
+  assertUnlike,
+  box,
+  fact,
+  field,
+  open,
+  pageTest,
+  REFUSALS,
+  requestOf,
+  seen,
+  settled,
+} from "./support/playground.js";
+
+const addOp = (page, name) => page.locator("#ops > select").selectOption(name);
+
+pageTest(
+  "a model is opened and shattered, and shows its inside when exploded",
+  { flags: ["--open-uploads"] },
+  async (page, server) => {
+    await open(page, server);
+    const { body: buffer } = await server.mesh("box.stl");
+    await page.setInputFiles("#file", { name: "crate.stl", buffer, mimeType: "model/stl" });
+    await field(page, "up").waitFor();
+    const whole = await seen(page);
+    assert.deepEqual(await requestOf(page), { generator: "mesh", source: idOf(buffer) });
+    assert.equal(await fact(page, "triangles"), "12");
+    assert.equal(await page.getByLabel("explode").count(), 0);
+
+    await addOp(page, "fracture");
+    await box(page, "pieces").fill("9");
+    const apart = await seen(page);
+    assert.equal(await fact(page, "pieces"), "9");
+    assertUnlike(apart, whole, "the shards start apart");
+
+    // The surface is blue, and the inside is not.
+    const inside = (picture) => picture.where((red, green, blue) => red > blue).share;
+    assert.ok(inside(apart) > 0.005, `${inside(apart)} of the picture is inside`);
+    await page.getByLabel("explode").fill("0");
+    assert.ok(inside(await seen(page)) < 0.001);
+  },
+);
+
+pageTest("every op can be added, and has its form", {}, async (page, server) => {
+  await open(page, server, "generator=torus&resolution=12,8");
+  const { ops } = JSON.parse((await server.get("/v1/generators")).body);
+  assert.ok(ops.length);
+  for (const { name, schema } of ops) {
+    await addOp(page, name);
+    await settled(page);
+    assert.deepEqual(await page.locator("#notice:visible, .error:visible").allTextContents(), []);
+    assert.deepEqual(
+      await page.locator("#ops .field .name").allTextContents(),
+      Object.keys(schema.properties).filter((key) => key !== "op"),
+    );
+    await page.getByLabel(`remove: ${name}`).click();
+  }
+});
+
+pageTest(
+  "a group's items are added, edited, blamed, nested and removed",
+  { expected: REFUSALS },
+  async (page, server) => {
+    await open(page, server, 'generator=group&items=[{"generator":"box"}]');
+    const items = async () => (await requestOf(page)).items;
+    const errors = async () => {
+      await settled(page);
+      return page.locator("#fields .error:visible").allTextContents();
+    };
+    await page.getByLabel("Add an item").selectOption("icosphere");
+    await box(page, "resolution").fill("2");
+    await box(page, "translate 2").fill("1");
+    const moved = (...translate) => [{ op: "transform", translate }];
+    const sphere = { generator: "icosphere", ops: moved(1.5, 1, 0), resolution: 2 };
+    assert.deepEqual(await items(), [{ generator: "box" }, sphere]);
+    assert.deepEqual(await errors(), []);
+    assert.equal(await fact(page, "pieces"), "2");
+
+    await box(page, "resolution").fill("-1");
+    assert.equal((await errors()).length, 1);
+    assert.ok(await field(page, "resolution").locator(".error").isVisible());
+    await page.getByLabel("edit: icosphere").click();
+    await addOp(page, "flip");
+    assert.match((await errors()).join(), /resolution/, "a folded card shows its fault");
+    await page.getByLabel("remove: icosphere").click();
+
+    await page.getByLabel("Add an item").selectOption("group");
+    await page.locator(".op").getByLabel("Add an item").selectOption("capsule");
+    assert.equal((await items())[1].items.at(-1).generator, "capsule");
+    assert.deepEqual(await errors(), []);
+  },
+);
