@@ -5,6 +5,8 @@
 #include "geometry/projection.h"
 #include "geometry/weld.h"
 #include "import/mistakes.h"
+#include "import/models/flats.h"
+#include "import/models/needles.h"
 
 #include <math.h>
 
@@ -22,8 +24,8 @@ const char *const mm_up_names[] = {"auto", "y", "z", NULL};
 const struct mm_model_format *mm_model_format_of(const struct mm_input *input)
 {
     /* The surest marks first: a binary STL's header may hold any text. */
-    static const struct mm_model_format *const formats[] = {&mm_glb_format, &mm_stl_format,
-                                                            &mm_gltf_format, &mm_obj_format};
+    static const struct mm_model_format *const formats[] = {&mm_glb_model, &mm_stl_model,
+                                                            &mm_gltf_model, &mm_obj_model};
     for (size_t i = 0; i < MM_COUNT_OF(formats); i++)
         if (formats[i]->recognises(input))
             return formats[i];
@@ -67,6 +69,24 @@ static bool clean(float *values, int count)
     return finite;
 }
 
+/* Files round their normals, quantise them or leave them unscaled. One that is zero becomes NaN. */
+static void make_unit(float values[3])
+{
+    double length = mm_vec3_length(mm_vec3_of(values));
+    for (int i = 0; i < 3 && fabs(length - 1) > MM_FLOAT32_NOISE; i++)
+        values[i] = length > 0 ? (float)(values[i] / length) : NAN;
+}
+
+/* Rounding also tilts a tangent toward its normal. */
+static void square_up(struct mm_vertex *vertex)
+{
+    struct mm_vec3 normal = mm_vec3_of(vertex->normal), tangent = mm_vec3_of(vertex->tangent);
+    double along = mm_vec3_dot(normal, tangent);
+    if (fabs(along) > MM_FLOAT32_NOISE)
+        mm_vec3_store(vertex->tangent, mm_vec3_sub(tangent, mm_vec3_scale(normal, along)));
+    make_unit(vertex->tangent);
+}
+
 static void tidy_vertices(struct mm_import *import)
 {
     struct mm_model *model = &import->file.model;
@@ -77,10 +97,13 @@ static void tidy_vertices(struct mm_import *import)
             stand_up(vertex->normal);
             stand_up(vertex->tangent);
         }
+        make_unit(vertex->normal);
+        square_up(vertex);
         clean(vertex->position, 3);
         import->lacked |= clean(vertex->normal, 3) ? 0 : MM_WANT(MM_NORMAL);
         import->lacked |= clean(vertex->tangent, 4) ? 0 : MM_WANT(MM_TANGENT);
         import->lacked |= clean(vertex->uv, 2) ? 0 : MM_WANT(MM_UV);
+        import->has_normals |= !isnan(vertex->normal[0]);
     }
 }
 
@@ -105,6 +128,12 @@ static bool check_reach(const struct mm_bounds *bounds, struct mm_error *err)
     return true;
 }
 
+static bool drop_unseen(struct mm_model *model, struct mm_work *work, struct mm_error *err)
+{
+    return mm_mend_needles(model, work, err) && mm_model_compact(model, &work->memory, err) &&
+           mm_work_wanted(work, err);
+}
+
 /* A model that is closed already has no cracks, and snapping could only cost it its finest
  * triangles. */
 static bool close_cracks(struct mm_model *model, double extent, struct mm_work *work,
@@ -114,8 +143,7 @@ static bool close_cracks(struct mm_model *model, double extent, struct mm_work *
         return false;
     return (model->guarantees & MM_CLOSED) ||
            (mm_snap_positions(model, extent * SNAP_DISTANCE, work, err) &&
-            mm_model_compact(model, &work->memory, err) && mm_work_wanted(work, err) &&
-            mm_find_guarantees(model, &work->memory, err));
+            drop_unseen(model, work, err) && mm_find_guarantees(model, &work->memory, err));
 }
 
 /* An empty file is an empty mesh, but one of points or lines was meant to show something. */
@@ -135,9 +163,9 @@ bool mm_import_read(struct mm_import *import, int file, enum mm_up up, struct mm
     if (!read_file(import, file, work, err) || !check_has_faces(&import->file, err))
         return false;
     uint32_t listed = model->triangle_count;
-    if (!mm_model_compact(model, &work->memory, err) || !mm_work_wanted(work, err))
+    if (!drop_unseen(model, work, err))
         return false;
-    import->up = up != MM_UP_AUTO ? up : import->format == &mm_stl_format ? MM_UP_Z : MM_UP_Y;
+    import->up = up != MM_UP_AUTO ? up : import->format == &mm_stl_model ? MM_UP_Z : MM_UP_Y;
     tidy_vertices(import);
     struct mm_bounds bounds = mm_model_bounds(model);
     if (!check_reach(&bounds, err) || !close_cracks(model, longest_side(&bounds), work, err))
@@ -152,17 +180,28 @@ static bool merge(struct mm_work *work, void *state, size_t index, struct mm_err
     return mm_merge_vertices(state, &work->memory, err);
 }
 
+static bool flatten(struct mm_work *work, void *state, size_t index, struct mm_error *err)
+{
+    (void)index;
+    return mm_flatten_planes(state, &work->memory, err) &&
+           mm_compute_normals(state, 0, MM_REDO_UNFIT, work, err);
+}
+
 bool mm_import_complete(struct mm_import *import, struct mm_work *work, struct mm_error *err)
 {
     struct mm_model *model = &import->file.model;
+    uint64_t pass = 12 * (uint64_t)model->triangle_count;
     /* glTF says that a mesh without normals is flat shaded. */
-    bool flat = import->format == &mm_glb_format || import->format == &mm_gltf_format;
-    const double scale[2] = {1, 1};
+    bool flat = !import->has_normals &&
+                (import->format == &mm_glb_model || import->format == &mm_gltf_model);
+    /* The file's unit may be a millimetre, so a texture spans the model once at most. */
+    struct mm_bounds bounds = mm_model_bounds(model);
+    double scale = 1 / MM_MAX(longest_side(&bounds), 1.0);
     return mm_compute_normals(model, flat ? 0 : CREASE_ANGLE, MM_REDO_UNFIT, work, err) &&
-           (!(import->lacked & MM_WANT(MM_UV)) ||
-            mm_project_uvs(model, MM_BOX, scale, MM_REDO_UNFIT, work, err)) &&
+           (flat || import->has_normals || mm_work_add(work, flatten, model, 1, pass, err)) &&
+           mm_project_uvs(model, MM_BOX, (double[]){scale, scale}, MM_REDO_UNFIT, work, err) &&
            mm_compute_tangents(model, MM_REDO_UNFIT, work, err) &&
-           mm_work_add(work, merge, model, 1, 12 * (uint64_t)model->triangle_count, err);
+           mm_work_add(work, merge, model, 1, pass, err);
 }
 
 struct flag_name {

@@ -15,6 +15,7 @@ struct mm_import {
     enum mm_up up;              /* never auto */
     uint32_t dropped_triangles; /* for want of an area */
     unsigned lacked;            /* MM_WANT() bits: what some vertex had no usable value of */
+    bool has_normals;           /* some vertex had one */
 };
 
 /* Told from the content of a fresh input. NULL if it is no model. */

@@ -150,6 +150,21 @@ TEST(an_stl_is_round_where_it_curves_and_flat_elsewhere)
     made_free(made);
 }
 
+TEST(a_plane_stays_flat_up_to_its_fillet)
+{
+    struct imported got = import_text(SQUARE "v 2.1 0 -0.02\nv 2.1 1 -0.02\nv 2.2 0 -0.08\n"
+                                             "v 2.2 1 -0.08\nf 1 2 3 4\nf 2 5 6 3\nf 5 7 8 6\n");
+    ck_assert_uint_eq(got.mesh.vertex_count, 8);
+    for (uint32_t i = 0; i < 8; i++) {
+        const struct vertex *vertex = &got.mesh.vertices[i];
+        if (vertex->position[2] == 0)
+            EXPECT_FLOATS(vertex->normal, 0, 0, 1);
+        if (vertex->position[2] == -0.02F)
+            ck_assert_double_eq_tol(vertex->normal[0], 0.36, 0.01);
+    }
+    arrays_free(&got.mesh);
+}
+
 /* With the normal that the square must get. */
 static const struct {
     const char *line;
@@ -190,6 +205,17 @@ TEST(cracks_of_rounding_are_closed_and_wider_ones_are_not)
     expect_data(&wide, "\"closed\":false");
     arrays_free(&fine.mesh);
     arrays_free(&wide.mesh);
+}
+
+/* A tetrahedron with one face in three, and needles between those and the face beside them. */
+TEST(needles_leave_no_cracks)
+{
+    struct imported got = import_text("v 0 0 0\nv 3 0 0\nv 0 1 0\nv 0 0 2\nv 1 0 0\nv 2 0 0\n"
+                                      "f 1 6 5\nf 1 3 2\nf 1 5 4\nf 5 6 4\nf 6 2 4\nf 1 4 3\n"
+                                      "f 2 3 4\nf 1 2 6\n");
+    expect_data(&got, "\"dropped_triangles\":0,\"closed\":true,\"manifold\":true");
+    ck_assert_double_eq_tol(arrays_volume(&got.mesh, 0, 8), 1, 1e-12);
+    arrays_free(&got.mesh);
 }
 
 TEST(a_closed_model_keeps_its_finest_triangles)
