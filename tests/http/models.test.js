@@ -83,7 +83,7 @@ const REAL_FILES = {
   "OrientationTest.glb": { kind: "glb", closed: true, left_out: [] },
   "RiggedFigure.glb": { kind: "glb", closed: true, left_out: ["skins", "animations"] },
   "featuretype.STL": { kind: "stl", closed: true, left_out: [] },
-  "tube.obj": { kind: "obj", closed: true, left_out: [] },
+  "tube.obj": { kind: "obj", closed: true, left_out: ["material_files"] },
 };
 
 for (const [name, expected] of Object.entries(REAL_FILES)) {

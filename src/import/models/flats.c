@@ -1,21 +1,20 @@
 #include "import/models/flats.h"
 
+#include "geometry/corners.h"
+
 /* The cosine of 0.03 degrees. */
 #define COPLANAR (1 - 1.4e-7)
 
 /* How many times larger a plane must be. Neighbouring strips of a curved face differ by less. */
 #define DOMINANCE 3
 
+/* More planes than this at a vertex are joined at their other vertices, to keep the time linear. */
+enum { MOST_PLANES = 12 };
+
 /* A forest of triangles, in which each tree is a plane. */
 struct plane {
     uint32_t parent;
     double area; /* of a root: the whole tree's */
-};
-
-/* The planes that use a vertex. */
-struct meeting {
-    uint32_t largest; /* one of its triangles */
-    double area, next_area;
 };
 
 static uint32_t root_of(struct plane *planes, uint32_t triangle)
@@ -32,60 +31,62 @@ static struct mm_vec3 facing(const struct mm_model *model, uint32_t triangle)
     return mm_vec3_unit(mm_model_facet(model, triangle));
 }
 
-static void rank_planes(const struct mm_model *model, struct plane *planes,
-                        struct meeting *meetings)
+/* Both take the corners at one vertex. */
+static void join_planes(const struct mm_model *model, struct plane *planes, const uint32_t *corners,
+                        uint32_t count)
 {
-    for (uint32_t i = 0; i < model->vertex_count; i++)
-        meetings[i] = (struct meeting){0};
-    for (uint32_t i = 0; i < model->triangle_count; i++) {
-        uint32_t root = root_of(planes, i);
-        double area = planes[root].area;
-        for (size_t k = 0; k < 3; k++) {
-            struct meeting *meeting = &meetings[model->indices[3 * (size_t)i + k]];
-            if (area > meeting->area)
-                *meeting = (struct meeting){i, area, meeting->area};
-            else if (area > meeting->next_area && root != root_of(planes, meeting->largest))
-                meeting->next_area = area;
+    struct mm_vec3 facings[MOST_PLANES];
+    uint32_t firsts[MOST_PLANES], known = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t triangle = corners[i] / 3, like = 0;
+        struct mm_vec3 own = facing(model, triangle);
+        while (like < known && mm_vec3_dot(own, facings[like]) < COPLANAR)
+            like++;
+        if (like < known) {
+            uint32_t joined = root_of(planes, triangle), kept = root_of(planes, firsts[like]);
+            planes[joined].parent = kept;
+            planes[kept].area += joined == kept ? 0 : planes[joined].area;
+        } else if (known < MOST_PLANES) {
+            facings[known] = own;
+            firsts[known++] = triangle;
         }
     }
 }
 
-/* Joins each triangle to the largest plane at each of its corners, if it lies in that. */
-static void grow_planes(const struct mm_model *model, struct plane *planes,
-                        const struct meeting *meetings)
+static void follow_largest(const struct mm_model *model, struct plane *planes,
+                           const uint32_t *corners, uint32_t count, float normal[3])
 {
-    for (uint32_t i = 0; i < model->triangle_count; i++) {
-        struct mm_vec3 own = facing(model, i);
-        for (size_t k = 0; k < 3; k++) {
-            uint32_t other = meetings[model->indices[3 * (size_t)i + k]].largest;
-            uint32_t joined = root_of(planes, i), kept = root_of(planes, other);
-            if (joined == kept || mm_vec3_dot(own, facing(model, other)) < COPLANAR)
-                continue;
-            planes[joined].parent = kept;
-            planes[kept].area += planes[joined].area;
+    uint32_t largest = 0;
+    double area = 0, next_area = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t root = root_of(planes, corners[i] / 3);
+        if (planes[root].area > area) {
+            largest = corners[i] / 3;
+            next_area = area;
+            area = planes[root].area;
+        } else if (planes[root].area > next_area && root != root_of(planes, largest)) {
+            next_area = planes[root].area;
         }
     }
+    if (next_area > 0 && area > DOMINANCE * next_area)
+        mm_vec3_store(normal, facing(model, largest));
 }
 
 bool mm_flatten_planes(struct mm_model *model, struct mm_memory *memory, struct mm_error *err)
 {
+    struct mm_fans fans;
     struct plane *planes = mm_alloc(memory, model->triangle_count, sizeof *planes, err);
-    struct meeting *meetings =
-        planes ? mm_alloc(memory, model->vertex_count, sizeof *meetings, err) : NULL;
-    if (!meetings)
+    if (!planes || !mm_fans_find(&fans, model, NULL, memory, err))
         return false;
     for (uint32_t i = 0; i < model->triangle_count; i++)
         planes[i] = (struct plane){i, mm_vec3_length(mm_model_facet(model, i))};
-    rank_planes(model, planes, meetings);
-    /* The second round takes in the slivers that a fillet's triangles outweighed in the first. */
-    for (int round = 0; round < 2; round++) {
-        grow_planes(model, planes, meetings);
-        rank_planes(model, planes, meetings);
-    }
+    const uint32_t *starts = fans.starts;
     for (uint32_t i = 0; i < model->vertex_count; i++)
-        if (meetings[i].next_area > 0 && meetings[i].area > DOMINANCE * meetings[i].next_area)
-            mm_vec3_store(model->vertices[i].normal, facing(model, meetings[i].largest));
+        join_planes(model, planes, fans.members + starts[i], starts[i + 1] - starts[i]);
+    for (uint32_t i = 0; i < model->vertex_count; i++)
+        follow_largest(model, planes, fans.members + starts[i], starts[i + 1] - starts[i],
+                       model->vertices[i].normal);
+    mm_fans_release(&fans, memory);
     mm_free(memory, planes);
-    mm_free(memory, meetings);
     return true;
 }

@@ -28,7 +28,7 @@ static bool try_shelved(const struct shelf *shelf, const char *request, uint64_t
     work->store = shelf->store;
     prepared->source = (struct mm_source){.limit = {.max_bytes = max_vertices, .vertex_bytes = 1}};
     const struct mm_request *read = mm_request_from_url(url, (size_t)length, &work->memory, err);
-    return read && read->generator->prepare(read->options, &prepared->source, work, err) &&
+    return read && read->recipe.generator->prepare(read->recipe.options, &prepared->source, work, err) &&
            mm_work_run_all(work, err);
 }
 
