@@ -66,12 +66,13 @@ static bool open_unknown(struct mm_height_reader *reader, struct mm_error *err)
                        "of %d in all",
                        MM_MOST_SAMPLES);
     if (size % 2 || size < 8)
-        return mm_fail(err, MM_ERR_BAD_FILE, NULL,
-                       "the file is not a PNG, GeoTIFF, ESRI ASCII grid, GLB, glTF, OBJ or STL, and "
-"its %" PRIu64
-                       " bytes make no grid of 16-bit samples; if it was sent with curl -d, use "
-                       "--data-binary",
-                       size);
+        return mm_fail(
+            err, MM_ERR_BAD_FILE, NULL,
+            "the file is not a PNG, GeoTIFF, ESRI ASCII grid, GLB, glTF, OBJ or STL, and "
+            "its %" PRIu64
+            " bytes make no grid of 16-bit samples; if it was sent with curl -d, use "
+            "--data-binary",
+            size);
     uint64_t side = square_side(size);
     if (!side || !is_hgt_side(side))
         return mm_fail(err, MM_ERR_MISSING_KEY, "/raw_size",

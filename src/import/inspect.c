@@ -83,7 +83,8 @@ static bool lacks(const struct mm_error *err, const char *pointer)
     return err->code == MM_ERR_MISSING_KEY && strcmp(err->pointer, pointer) == 0;
 }
 
-static bool inspect_heights(int file, struct mm_text *out, struct mm_work *work, struct mm_error *err)
+static bool inspect_heights(int file, struct mm_text *out, struct mm_work *work,
+                            struct mm_error *err)
 {
     struct mm_height_hints hints = {.raw_size = {MM_UNSET_INT, MM_UNSET_INT}};
     struct mm_height_facts facts;

@@ -11,7 +11,7 @@
 
 #define SEND_BYTES "send the file's own bytes, as with curl --data-binary @FILE"
 #define MODEL_KINDS "GLB, glTF, OBJ or STL"
-#define KINDS \
+#define KINDS                                                                              \
     "PNG, GeoTIFF, ESRI ASCII grid, SRTM .hgt or raw 16-bit for heights, and " MODEL_KINDS \
     " for models, plain or gzipped"
 #define UNPACK "unpack it and send the file inside (only gzip is read as it is)"
@@ -87,8 +87,8 @@ static bool fail_as_stripped(struct mm_error *err)
 /* Whether it starts as a file that cannot do without the bytes that `curl -d` removes. */
 static bool is_stripped(const char *head, size_t size)
 {
-    static const char *const starts[] = {"\x89PNG", "II*",     "II+",   "\x1f\x8b\x08",
-                                         "ncols ",  "ncols\t", "nrows ", "glTF\2", "solid "};
+    static const char *const starts[] = {"\x89PNG", "II*",    "II+",    "\x1f\x8b\x08", "ncols ",
+                                         "ncols\t", "nrows ", "glTF\2", "solid "};
     if (strcspn(head, "\r\n") < size)
         return false;
     for (size_t i = 0; i < MM_COUNT_OF(starts); i++)

@@ -5,8 +5,8 @@
 #include "import/input.h"
 
 /* For content that no reader recognizes, from its start. Refuses models, forms, text, archives and
- * other known kinds; for the rest, which may be bare samples, it gives the size. It stops counting soon
- * after `most` bytes. */
+ * other known kinds; for the rest, which may be bare samples, it gives the size. It stops counting
+ * soon after `most` bytes. */
 bool mm_measure_unknown(struct mm_input *input, uint64_t most, uint64_t *size,
                         struct mm_error *err);
 

@@ -28,7 +28,8 @@ static bool try_shelved(const struct shelf *shelf, const char *request, uint64_t
     work->store = shelf->store;
     prepared->source = (struct mm_source){.limit = {.max_bytes = max_vertices, .vertex_bytes = 1}};
     const struct mm_request *read = mm_request_from_url(url, (size_t)length, &work->memory, err);
-    return read && read->recipe.generator->prepare(read->recipe.options, &prepared->source, work, err) &&
+    return read &&
+           read->recipe.generator->prepare(read->recipe.options, &prepared->source, work, err) &&
            mm_work_run_all(work, err);
 }
 
@@ -142,7 +143,7 @@ TEST(an_stl_is_round_where_it_curves_and_flat_elsewhere)
     struct imported got = import_shelved(shelf_of_output(made), "mesh.bin");
     for (uint32_t i = 0; i < got.mesh.vertex_count; i++) {
         const float *at = got.mesh.vertices[i].position, *normal = got.mesh.vertices[i].normal;
-        double outward = (normal[0] * at[0] + normal[2] * at[2]) / hypot(at[0], at[2]);
+        double outward = (normal[0] * at[0] + normal[2] * at[2]) / hypotf(at[0], at[2]);
         REQUIRE(fabsf(normal[1]) == 1 || outward > 0.998, "vertex %u leans by %g", i, outward);
     }
     expect_data(&got, "\"computed\":[\"normal\",\"tangent\",\"uv\"]");
