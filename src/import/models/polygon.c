@@ -152,7 +152,7 @@ static bool add_polygon(struct mm_face_splitter *splitter, const uint32_t *corne
             *err = problem;
             return false;
         }
-        if (!filled && !mm_work_wanted(triangulator->work, err))
+        if (!mm_work_wanted(triangulator->work, err))
             return false;
     } while (!filled && remove_bridge(&outline, triangulator->conflict.edges));
 
