@@ -169,6 +169,12 @@ static bool recognises_glb(const struct mm_input *input)
            (size < 8 || mm_gltf_load(input->next + 4, 4) - 1 < 8);
 }
 
+static bool is_json_in_utf16(const struct mm_input *input)
+{
+    return mm_input_at_hand(input) >= 4 &&
+           (memcmp(input->next, "\xFF\xFE{", 4) == 0 || memcmp(input->next, "\xFE\xFF\0{", 4) == 0);
+}
+
 static bool recognises_gltf(const struct mm_input *input)
 {
     static const char blanks[] = " \t\r\n";
@@ -176,11 +182,14 @@ static bool recognises_gltf(const struct mm_input *input)
     if (strncmp(text, "\xEF\xBB\xBF", 3) == 0)
         text += 3;
     text += strspn(text, blanks);
-    return *text == '{' && text[1 + strspn(text + 1, blanks)] == '"';
+    return (*text == '{' && text[1 + strspn(text + 1, blanks)] == '"') || is_json_in_utf16(input);
 }
 
 static bool read_file(struct mm_input *input, struct mm_model_file *file, struct mm_error *err)
 {
+    if (is_json_in_utf16(input))
+        return mm_fail(err, MM_ERR_BAD_FILE, NULL,
+                       "the file is JSON as UTF-16 text; save it as UTF-8");
     struct mm_memory *memory = &input->work->memory;
     struct reading reading = {{.work = input->work, .err = err}, file};
     bool is_glb = recognises_glb(input);

@@ -4,3 +4,10 @@ unit_sources += \
 	%D%/obj_model_test.c \
 	%D%/obj_stl_test.c \
 	%D%/stl_model_test.c
+
+unit_sources += \
+	%D%/gltf_files.c %D%/gltf_files.h \
+	%D%/gltf_reader_test.c \
+	%D%/gltf_reading.c %D%/gltf_reading.h \
+	%D%/gltf_refusals_test.c \
+	%D%/gltf_whole_files_test.c

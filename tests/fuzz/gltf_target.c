@@ -1,0 +1,60 @@
+/* GLB and glTF files. The two targets differ only in their seeds. */
+#include "base/size.h"
+#include "fuzz/fuzz.h"
+#include "unit/import/models/gltf_files.h"
+#include "unit/import/models/obj_stl_reading.h"
+
+static void run(const char *input, size_t size)
+{
+    struct model_reading reading = {.most_memory = 4 << 20, .limit = {1 << 18, 12, 6}};
+    if (!read_as(&reading, size && *input == 'g' ? &mm_glb_model : &mm_gltf_model, input, size))
+        fuzz_check_error(&reading.err);
+    release_reading(&reading);
+}
+
+static void seed(struct file file)
+{
+    fuzz_seed(file.bytes, file.size);
+}
+
+static void sow(bool as_glb)
+{
+    static const char *const changes[] = {
+        "'scenes':null,'nodes':[{'children':[1,2],'rotation':[0,1,0,0]},{'mesh':0,'scale':[-1,2,1]}"
+        ","
+        "{'mesh':0,'matrix':[1,0,0,0,0,1,0,0,0,0,1,0,9e5,0,0,1]}]",
+        "'materials':[{'name':'a','pbrMetallicRoughness':{'baseColorFactor':[1,0,0,1]}}]," MESH(
+            PRIMITIVE(",'NORMAL':2,'TANGENT':3,'COLOR_0':3",
+                      ",'mode':5,'material':0") "," PRIMITIVE("", ",'mode':6,'indices':1")),
+        "'nodes':[{'mesh':0,'extensions':{'EXT_mesh_gpu_instancing':{'attributes':{'SCALE':0,'"
+        "ROTATION':3}}}}]",
+        "'accessors':[" ACCESSOR(
+            3, 5122, 4, VEC3,
+            ",'normalized':true,'sparse':{'count':2,'values':{'bufferView':4},'indices':{'"
+            "bufferView':1,'componentType':5121}}") "]," MESH(PRIMITIVE("", "")),
+    };
+    for (size_t i = 0; i < MM_COUNT_OF(changes); i++)
+        seed(gltf_file(changes[i], as_glb));
+    fuzz_words((const char *const[]){"\"byteStride\":4,", "\"byteOffset\":1,", "4294967295",
+                                     "1e308", "5120", "5123", "5125", "VEC2", "TRIANGLES",
+                                     "INDICES", "\\/", NULL});
+}
+
+static void sow_gltf(void)
+{
+    sow(false);
+}
+
+static void sow_glb(void)
+{
+    static const char *const filters[] = {"OCTAHEDRAL", "QUATERNION", "EXPONENTIAL"};
+    static const int16_t elements[3][4] = {{1, 2, 127, 127}, {-90, 80, 127, 126}, {0, 9, 127, 125}};
+    for (size_t i = 0; i < MM_COUNT_OF(filters); i++)
+        seed(compressed_gltf_file(
+            elements, 3, 8, filters[i],
+            "'accessors':[" ACCESSOR(0, 5122, 3, VEC3, "") "]," MESH(PRIMITIVE("", ""))));
+    sow(true);
+}
+
+FUZZ_TARGET(glb, run, sow_glb)
+FUZZ_TARGET(gltf, run, sow_gltf)
