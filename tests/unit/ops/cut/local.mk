@@ -1,1 +1,9 @@
-unit_sources +=
+unit_sources += \
+	%D%/cut_sweep_test.c \
+	%D%/cut_test.c \
+	%D%/fracture_test.c \
+	%D%/pieces.c \
+	%D%/pieces.h \
+	%D%/solids.c \
+	%D%/specimen.c \
+	%D%/specimen.h
