@@ -128,10 +128,18 @@ bool mm_recipe_apply_ops(const struct mm_recipe *recipe, struct mm_source *sourc
     return mm_work_add(work, replace_source, making, 1, 1, err);
 }
 
+static bool has_findings(const struct mm_recipe *recipe)
+{
+    for (size_t i = 0; i < recipe->step_count; i++)
+        if (recipe->steps[i].op->has_findings)
+            return true;
+    return false;
+}
+
 bool mm_recipe_prepare(const struct mm_recipe *recipe, struct mm_source *source,
                        struct mm_work *work, struct mm_error *err)
 {
-    if (!recipe->step_count)
+    if (!recipe->step_count || (source->data_only && !has_findings(recipe)))
         return recipe->generator->prepare(recipe->options, source, work, err);
     source->data_only = false;
     return recipe->generator->prepare(recipe->options, source, work, err) &&

@@ -66,7 +66,7 @@ struct group {
     struct mm_source *source;
     struct mm_model_size total;
     uint64_t model_bytes; /* what the items with ops will hold at once */
-    bool has_origin;
+    double finest;        /* of the items' triangle widths; 0 until one has triangles */
     struct item items[];
 };
 
@@ -134,43 +134,61 @@ static bool shift_model(struct mm_work *work, void *state, size_t index, struct 
     return true;
 }
 
+/* Roughly. */
+static double triangle_width(const struct mm_source *source)
+{
+    struct mm_bounds bounds = mm_source_bounds(source);
+    double extent = 0;
+    for (int axis = 0; axis < 3; axis++)
+        extent = MM_MAX(extent, (double)bounds.max[axis] - bounds.min[axis]);
+    return extent / sqrt(source->triangle_count);
+}
+
 static bool check_reach(const struct mm_source *source, const double origin[3],
                         struct mm_error *err)
 {
     struct mm_bounds bounds = mm_source_bounds(source);
-    double extent = 0, reach = 0;
+    double reach = 0;
     for (int axis = 0; axis < 3; axis++) {
         double shift = source->origin[axis] - origin[axis];
-        extent = MM_MAX(extent, (double)bounds.max[axis] - bounds.min[axis]);
         reach = MM_MAX(reach, MM_MAX(bounds.max[axis] + shift, -(bounds.min[axis] + shift)));
     }
-    return mm_check_precision(extent / sqrt(source->triangle_count), reach, NULL,
-                              "the width of its triangles", err);
+    return mm_check_precision(triangle_width(source), reach, NULL, "the width of its triangles",
+                              err);
 }
 
-/* The group takes the origin of its first item that has triangles, and the others move to it. */
-static bool place_item(struct mm_work *work, void *state, size_t index, struct mm_error *err)
+static bool move_item(struct mm_work *work, void *state, size_t index, struct mm_error *err)
 {
     (void)index;
     struct item *item = state;
     struct mm_source *source = item->source;
-    double *origin = item->group->source->origin;
-    item->unmoved = *source;
-    if (!count_item(item, err))
-        return false;
-    if (!source->triangle_count)
+    const double *origin = item->group->source->origin;
+    if (!source->triangle_count ||
+        (origin[0] == source->origin[0] && origin[1] == source->origin[1] &&
+         origin[2] == source->origin[2]))
         return true;
-    if (!item->group->has_origin)
-        memcpy(origin, source->origin, sizeof source->origin);
-    item->group->has_origin = true;
-    if (origin[0] == source->origin[0] && origin[1] == source->origin[1] &&
-        origin[2] == source->origin[2])
-        return true;
+    enter(item, work);
     return check_reach(source, origin, err) &&
            mm_model_from_source(&item->moved, source, work, err) &&
            mm_work_add(work, shift_model, item, 1,
                        (uint64_t)source->vertex_count + source->triangle_count, err) &&
            mm_model_as_source(&item->moved, source, work, err);
+}
+
+/* The group takes the origin of the item that could least bear to move. */
+static bool count_finished(struct mm_work *work, void *state, size_t index, struct mm_error *err)
+{
+    (void)work;
+    (void)index;
+    struct item *item = state;
+    struct group *group = item->group;
+    item->unmoved = *item->source;
+    double width = item->source->triangle_count ? triangle_width(item->source) : 0;
+    if (width > 0 && (group->finest == 0 || width < group->finest)) {
+        group->finest = width;
+        memcpy(group->source->origin, item->source->origin, sizeof group->source->origin);
+    }
+    return count_item(item, err);
 }
 
 static bool finish_item(struct mm_work *work, void *state, size_t index, struct mm_error *err)
@@ -187,7 +205,7 @@ static bool finish_item(struct mm_work *work, void *state, size_t index, struct 
             return false;
     }
     return (!item->recipe->step_count || mm_recipe_apply_ops(item->recipe, source, work, err)) &&
-           mm_work_add(work, place_item, item, 1, 1, err);
+           mm_work_add(work, count_finished, item, 1, 1, err);
 }
 
 static void write_item(const struct item *item, const struct mm_member *member, struct mm_text *out)
@@ -245,14 +263,48 @@ static bool prepare(const void *untyped, struct mm_source *source, struct mm_wor
                                         .recipe = &recipes[i],
                                         .source = &members[i].source,
                                         .scope = {.list = "items", .index = i}};
-        if (!mm_work_add(work, generate_item, &group->items[i], 1, 1, err))
-            return false;
     }
-    for (size_t i = 0; i < count; i++)
-        if (!mm_work_add(work, finish_item, &group->items[i], 1, 1, err))
-            return false;
+    static mm_task *const rounds[] = {generate_item, finish_item, move_item};
+    for (size_t round = 0; round < MM_COUNT_OF(rounds); round++)
+        for (size_t i = 0; i < count; i++)
+            if (!mm_work_add(work, rounds[round], &group->items[i], 1, 1, err))
+                return false;
     return mm_work_add(work, join_items, group, 1, count, err);
 }
+
+static const char *const examples[] = {
+    "{\"generator\": \"group\", \"items\": ["
+    "{\"generator\": \"rounded_box\", \"size\": [4.4, 0.2, 3], \"radius\": 0.08, "
+    "\"ops\": [{\"op\": \"transform\", \"translate\": [0, -0.1, 0]}]}, "
+    "{\"generator\": \"group\", \"items\": ["
+    "{\"generator\": \"torus\", \"radius\": 0.7, \"tube_radius\": 0.25, \"resolution\": 32, "
+    "\"ops\": [{\"op\": \"transform\", \"translate\": [0, 0.25, 0]}]}, "
+    "{\"generator\": \"torus\", \"radius\": 0.52, \"tube_radius\": 0.22, \"resolution\": 32, "
+    "\"ops\": [{\"op\": \"transform\", \"translate\": [0, 0.69, 0]}]}, "
+    "{\"generator\": \"torus\", \"radius\": 0.36, \"tube_radius\": 0.19, \"resolution\": 32, "
+    "\"ops\": [{\"op\": \"transform\", \"translate\": [0, 1.07, 0]}]}, "
+    "{\"generator\": \"icosphere\", \"radius\": 0.32, \"resolution\": 4, "
+    "\"ops\": [{\"op\": \"transform\", \"translate\": [0, 1.46, 0]}]}], "
+    "\"ops\": [{\"op\": \"transform\", \"translate\": [-1, 0, -0.3]}]}, "
+    "{\"generator\": \"cone\", \"radius\": 0.55, \"height\": 1.8, "
+    "\"ops\": [{\"op\": \"transform\", \"translate\": [1.3, 0.9, -0.7]}]}, "
+    "{\"generator\": \"polyhedron\", \"radius\": 0.55, "
+    "\"ops\": [{\"op\": \"transform\", \"rotate\": [0, 0, 31.7175], \"translate\": [0.6, 0.44, "
+    "0.7]}]}]}",
+
+    "{\"generator\": \"group\", \"items\": ["
+    "{\"generator\": \"icosphere\", \"resolution\": 12}, "
+    "{\"generator\": \"torus\", \"radius\": 1.7, \"tube_radius\": 0.35, "
+    "\"ops\": [{\"op\": \"transform\", \"scale\": [1, 0.05, 1]}]}, "
+    "{\"generator\": \"icosphere\", \"radius\": 0.15, \"resolution\": 3, "
+    "\"ops\": [{\"op\": \"transform\", \"translate\": [2.4, 0, 0.6]}]}], "
+    "\"ops\": [{\"op\": \"transform\", \"rotate\": [0, 0, 20]}]}",
+
+    "{\"generator\": \"group\", \"items\": ["
+    "{\"generator\": \"terrain\", \"resolution\": 32, \"tile\": [0, 0]}, "
+    "{\"generator\": \"terrain\", \"resolution\": 32, \"tile\": [1, 0]}]}",
+    NULL,
+};
 
 const struct mm_generator mm_group_generator = {
     .name = "group",
@@ -261,12 +313,7 @@ const struct mm_generator mm_group_generator = {
     .revision = 1,
     .params = params,
     .options_size = sizeof(struct options),
-    .examples =
-        (const char *const[]){
-            "{\"generator\":\"group\",\"items\":[{\"generator\":\"torus\"},"
-            "{\"generator\":\"icosphere\",\"radius\":0.2}]}",
-            NULL,
-        },
+    .examples = examples,
     .settle = settle,
     .prepare = prepare,
 };
