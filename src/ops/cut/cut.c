@@ -77,6 +77,7 @@ const struct mm_op mm_cut_op = {
     .description = "Slices along a plane. Each solid that results is a closed piece of its own, "
                    "with its volume, and its centroid as its pivot.",
     .revision = 1,
+    .has_findings = true,
     .params = params,
     .options_size = sizeof(struct options),
     .examples = examples,

@@ -116,6 +116,7 @@ const struct mm_op mm_fracture_op = {
         "Shatters into Voronoi cells. Each shard is a closed piece, with its volume, and "
         "its centroid as its pivot.",
     .revision = 1,
+    .has_findings = true,
     .params = params,
     .options_size = sizeof(struct options),
     .examples = examples,

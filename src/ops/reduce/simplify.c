@@ -269,6 +269,7 @@ const struct mm_op mm_simplify_op = {
                    "Solids stay closed and parts stay joined. Seams in uvs and normals are kept "
                    "unless they stand in the way.",
     .revision = 1,
+    .has_findings = true,
     .uses_meshoptimizer = true,
     .params = params,
     .options_size = sizeof(struct simplify),

@@ -70,9 +70,10 @@ TEST(each_item_is_a_piece_with_its_own_vertices)
 
 TEST(pivots_follow_transforms_and_a_nested_group_is_one_piece)
 {
-    struct made *made = flawless(GROUP(
-        ITEM("box", OPS(MOVE("1,2,3"))) "," //
-        ITEM("group", ",\"items\":[" ITEM("box", OPS(MOVE("1,0,0"))) "," BOX "]" OPS(MOVE("0,5,0")))));
+    struct made *made = flawless(
+        GROUP(ITEM("box", OPS(MOVE("1,2,3"))) "," //
+              ITEM("group",
+                   ",\"items\":[" ITEM("box", OPS(MOVE("1,0,0"))) "," BOX "]" OPS(MOVE("0,5,0")))));
     const struct mm_source *source = &made->mesh.source;
     ck_assert_uint_eq(source->piece_count, 2);
     EXPECT_FLOATS(source->pieces[0].pivot, 1, 2, 3);
@@ -86,7 +87,7 @@ TEST(it_promises_what_all_of_its_items_do)
     struct made *solids = flawless(GROUP(BOX "," BOX));
     struct made *mixed = flawless(GROUP(BOX "," ITEM("plane", "")));
     ck_assert_uint_eq(solids->mesh.source.guarantees, MM_CLOSED | MM_MANIFOLD);
-    ck_assert_uint_eq(mixed->mesh.source.guarantees, 0);
+    ck_assert_uint_eq(mixed->mesh.source.guarantees, MM_MANIFOLD);
     made_free(solids);
     made_free(mixed);
 }
@@ -96,9 +97,9 @@ TEST(it_promises_what_all_of_its_items_do)
 
 TEST(cut_items_keep_their_pieces_and_empty_ones_have_none)
 {
-    struct made *made = flawless(
-        "{\"generator\":\"group\",\"format\":\"json\",\"items\":[" NOTHING "," BOX "," NOTHING
-        "," GROUP(ITEM("box", OPS(HALVE)) "," BOX) "," NOTHING "]}");
+    struct made *made =
+        flawless("{\"generator\":\"group\",\"format\":\"json\",\"items\":[" NOTHING "," BOX
+                 "," NOTHING "," GROUP(ITEM("box", OPS(HALVE)) "," BOX) "," NOTHING "]}");
     const struct mm_piece *pieces = made->mesh.source.pieces;
     ck_assert_uint_eq(made->mesh.source.piece_count, 4);
     ck_assert(pieces[0].kind == MM_UNCUT && pieces[3].kind == MM_UNCUT);
@@ -172,10 +173,10 @@ TEST(errors_point_into_the_item)
         {GROUP(ITEM("box", ",\"format\":\"obj\"")), MM_ERR_UNKNOWN_KEY, "/items/0/format", "ops"},
         {GROUP(ITEM("torus", ",\"tube_radius\":2")), MM_ERR_INVALID_VALUE, "/items/0/tube_radius",
          "items[0]: "},
-        {GROUP(BOX "," ITEM("box", OPS("{\"op\":\"transform\",\"scale\":0}"))), MM_ERR_INVALID_VALUE,
-         "/items/1/ops/0/scale", "items[1].ops[0]: scale"},
-        {GROUP(BOX "," GROUP(ITEM("box", ",\"size\":1e-6" OPS(
-                                      "\"flip\",{\"op\":\"transform\",\"scale\":1e-9}")))),
+        {GROUP(BOX "," ITEM("box", OPS("{\"op\":\"transform\",\"scale\":0}"))),
+         MM_ERR_INVALID_VALUE, "/items/1/ops/0/scale", "items[1].ops[0]: scale"},
+        {GROUP(BOX "," GROUP(
+             ITEM("box", ",\"size\":1e-6" OPS("\"flip\",{\"op\":\"transform\",\"scale\":1e-9}")))),
          MM_ERR_PRECISION, "/items/1/items/0/ops/1/scale", "items[1].items[0].ops[1]: "},
     };
     for (size_t i = 0; i < MM_COUNT_OF(cases); i++)

@@ -38,7 +38,8 @@ TEST(every_spelling_has_one_key)
     };
     for (size_t i = 0; i < MM_COUNT_OF(spellings); i++) {
         struct made *made = make("%s", spellings[i]);
-        ck_assert_str_eq(made->mesh.request->key, "box.glb?ops=%5B%7B%22op%22:%22transform%22%7D%5D");
+        ck_assert_str_eq(made->mesh.request->key,
+                         "box.glb?ops=%5B%7B%22op%22:%22transform%22%7D%5D");
         made_free(made);
     }
 }
@@ -95,9 +96,10 @@ TEST_EACH(ops_that_change_nothing_keep_every_byte, 3)
 TEST(the_request_is_echoed_with_its_defaults)
 {
     json_t *reply = reply_to("box.json?ops=[{\"op\":\"transform\",\"scale\":2},\"flip\"]");
-    expect_json(json_object_get(json_object_get(reply, "request"), "ops"),
-                "[{\"op\":\"transform\",\"scale\":[2,2,2],\"rotate\":[0,0,0],\"translate\":[0,0,0]},"
-                "{\"op\":\"flip\"}]");
+    expect_json(
+        json_object_get(json_object_get(reply, "request"), "ops"),
+        "[{\"op\":\"transform\",\"scale\":[2,2,2],\"rotate\":[0,0,0],\"translate\":[0,0,0]},"
+        "{\"op\":\"flip\"}]");
     expect_json(json_object_get(reply, "data"), "{}");
     json_decref(reply);
 }
@@ -118,8 +120,8 @@ TEST(cut_pieces_tell_their_volume_and_side)
                 "[{\"pivot\":[0,0,0.5],\"volume\":4,\"side\":\"front\"}]");
     expect_json(json_object_get(solid, "data"), "{\"missing_caps\":0}");
     json_t *open = reply_to("plane.json?facing=front&" UPPER);
-    ck_assert(
-        json_is_null(json_object_get(json_array_get(json_object_get(open, "pieces"), 0), "volume")));
+    ck_assert(json_is_null(
+        json_object_get(json_array_get(json_object_get(open, "pieces"), 0), "volume")));
     json_decref(solid);
     json_decref(open);
 }
