@@ -64,7 +64,8 @@ static void find_wedges(const struct mm_original *original, enum mm_seams seams,
         uint32_t first = wedges->count;
         for (uint32_t i = place; i != MM_NO_VERTEX; i = original->next_twin[i]) {
             uint32_t wedge = wedges->count - MM_MIN(wedges->count - first, MM_MOST_TWINS);
-            while (wedge < wedges->count && !mm_same_side(original, i, wedges->vertex[wedge], seams))
+            while (wedge < wedges->count &&
+                   !mm_same_side(original, i, wedges->vertex[wedge], seams))
                 wedge++;
             wedges->of_vertex[i] = wedge;
             if (wedge < wedges->count)

@@ -79,8 +79,8 @@ static struct likeness likeness_of(const struct dressing *dressing, size_t trian
     return like;
 }
 
-static struct mm_vertex dress_corner(const struct dressing *dressing, size_t triangle, size_t corner,
-                                     const struct likeness *like)
+static struct mm_vertex dress_corner(const struct dressing *dressing, size_t triangle,
+                                     size_t corner, const struct likeness *like)
 {
     const struct mm_original *original = dressing->original;
     const struct mm_vertex *vertices = original->skin.vertices;
@@ -93,7 +93,8 @@ static struct mm_vertex dress_corner(const struct dressing *dressing, size_t tri
         const struct mm_vertex *vertex = &vertices[twin];
         double score = mm_vec3_dot(like->facing, mm_vec3_of(vertex->normal)) -
                        uv_gap(like->uv[corner], vertex->uv[0], vertex->uv[1]) / like->uv_span;
-        if (score > best_score && mm_same_side(original, twin, kin, MM_MAX(seams, MM_SEAMS_PARTS))) {
+        if (score > best_score &&
+            mm_same_side(original, twin, kin, MM_MAX(seams, MM_SEAMS_PARTS))) {
             best = twin;
             best_score = score;
         }
@@ -213,8 +214,8 @@ bool mm_dress(struct mm_original *original, const struct mm_sketch *sketch, stru
     /* The output limit is for the merged vertices, so it waits until the pieces are joined. */
     *out = (struct mm_model){.limit.max_bytes = UINT64_MAX};
     uint64_t vertices = 3 * redone + MM_MIN(3 * (triangles - redone), original->skin.vertex_count);
-    if (!mm_model_allocate(out, (struct mm_model_size){vertices, triangles, original->part_count, 0},
-                           memory, err))
+    if (!mm_model_allocate(
+            out, (struct mm_model_size){vertices, triangles, original->part_count, 0}, memory, err))
         return false;
     out->vertex_count = out->triangle_count = out->part_count = 0;
     find_uv_range(&dressing);

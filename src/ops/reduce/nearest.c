@@ -143,7 +143,7 @@ static double to_triangle(const struct mm_skin *skin, uint32_t triangle, struct 
     mm_skin_points(skin, triangle, points);
     double s, t;
     mm_locate_point(points, point, &s, &t);
-    bool outside[3] = {t < 0, s + t > 1, s < 0};
+    bool outside[3] = {t<0, s + t> 1, s < 0};
     if (!outside[0] && !outside[1] && !outside[2]) {
         struct mm_vec3 gap = mm_vec3_sub(point, mm_point_within(points, s, t));
         return mm_vec3_dot(gap, gap);

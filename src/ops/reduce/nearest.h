@@ -12,13 +12,13 @@ struct mm_skin {
 };
 
 static inline const struct mm_vertex *mm_skin_corner(const struct mm_skin *skin, size_t triangle,
-                                                      size_t corner)
+                                                     size_t corner)
 {
     return &skin->vertices[skin->indices[3 * triangle + corner]];
 }
 
 static inline void mm_skin_points(const struct mm_skin *skin, size_t triangle,
-                                   struct mm_vec3 points[3])
+                                  struct mm_vec3 points[3])
 {
     for (size_t k = 0; k < 3; k++)
         points[k] = mm_vec3_of(mm_skin_corner(skin, triangle, k)->position);

@@ -41,7 +41,8 @@ static bool try_target(struct mm_original *original, uint32_t target, struct mm_
                        struct mm_work *work, struct mm_error *err)
 {
     unsigned kept;
-    if (!mm_collapse(original, target, sketch, work, err) || !mm_mend(original, sketch, work, err) ||
+    if (!mm_collapse(original, target, sketch, work, err) ||
+        !mm_mend(original, sketch, work, err) ||
         !find_guarantees(&sketch->skin, &kept, &work->memory, err))
         return false;
     sketch->error = INFINITY;
@@ -77,7 +78,7 @@ static uint32_t next_target(double fails, double passes, double latest, double e
 }
 
 bool mm_search_sketches(struct mm_original *original, uint32_t target, double max_error,
-                      struct mm_sketch *best, struct mm_work *work, struct mm_error *err)
+                        struct mm_sketch *best, struct mm_work *work, struct mm_error *err)
 {
     struct mm_memory *memory = &work->memory;
     if (!find_guarantees(&original->skin, &original->guarantees, memory, err))

@@ -52,8 +52,8 @@ static bool open_piece(const struct simplifying *all, uint32_t *part, struct mm_
     uint32_t first_part = *part;
     struct mm_part piece = mm_next_piece(model, part);
     struct mm_skin skin = {model->vertices + piece.first_vertex,
-                             model->indices + 3 * (size_t)piece.first_triangle, piece.vertex_count,
-                             piece.triangle_count};
+                           model->indices + 3 * (size_t)piece.first_triangle, piece.vertex_count,
+                           piece.triangle_count};
     *original = (struct mm_original){
         .skin = skin,
         .parts = model->parts + first_part,
@@ -265,9 +265,10 @@ static const char *const examples[] = {
 
 const struct mm_op mm_simplify_op = {
     .name = "simplify",
-    .description = "Takes away the triangles that matter least to the shape, for a level of detail. "
-                   "Solids stay closed and parts stay joined. Seams in uvs and normals are kept "
-                   "unless they stand in the way.",
+    .description =
+        "Takes away the triangles that matter least to the shape, for a level of detail. "
+        "Solids stay closed and parts stay joined. Seams in uvs and normals are kept "
+        "unless they stand in the way.",
     .revision = 1,
     .has_findings = true,
     .uses_meshoptimizer = true,

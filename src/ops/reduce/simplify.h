@@ -1,9 +1,9 @@
 /* The steps of `simplify`, each of which works on one piece.
  *
  * meshoptimizer collapses edges, but stops at vertices where seams meet, may leave triangles flat
- * or folded over, and only estimates its error. So collapse.c shows it as many seams as it can bear,
- * mend.c repairs what it returns, deviation.c measures that, search.c finds the fewest triangles
- * that pass, and dress.c gives them their attributes. */
+ * or folded over, and only estimates its error. So collapse.c shows it as many seams as it can
+ * bear, mend.c repairs what it returns, deviation.c measures that, search.c finds the fewest
+ * triangles that pass, and dress.c gives them their attributes. */
 #ifndef MM_OPS_REDUCE_SIMPLIFY_H
 #define MM_OPS_REDUCE_SIMPLIFY_H
 
@@ -63,14 +63,15 @@ bool mm_mend(const struct mm_original *original, struct mm_sketch *sketch, struc
 bool mm_measure_deviation(struct mm_original *original, struct mm_sketch *sketch,
                           struct mm_work *work, struct mm_error *err);
 
-/* The sketch nearest to `target` triangles that stays within `max_error`, is not empty, and is closed
- * if the original is. At worst that is a copy of the original. */
+/* The sketch nearest to `target` triangles that stays within `max_error`, is not empty, and is
+ * closed if the original is. At worst that is a copy of the original. */
 bool mm_search_sketches(struct mm_original *original, uint32_t target, double max_error,
-                      struct mm_sketch *best, struct mm_work *work, struct mm_error *err);
+                        struct mm_sketch *best, struct mm_work *work, struct mm_error *err);
 
 void mm_sketch_release(struct mm_sketch *sketch, struct mm_memory *memory);
 
-/* Makes a model of the sketch, without `pieces`. Some normals and tangents may not fit, or be NaN. */
+/* Makes a model of the sketch, without `pieces`. Some normals and tangents may not fit, or be NaN.
+ */
 bool mm_dress(struct mm_original *original, const struct mm_sketch *sketch, struct mm_model *out,
               struct mm_work *work, struct mm_error *err);
 

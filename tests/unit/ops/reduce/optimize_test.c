@@ -43,7 +43,8 @@ TEST_EACH(the_same_triangles_draw_faster, MM_COUNT_OF(meshes))
     ck_assert_uint_eq(new->part_count, old->part_count);
     ck_assert_uint_eq(new->guarantees, old->guarantees);
     for (uint32_t i = 0; i < old->part_count; i++)
-        ck_assert_uint_eq(fingerprint(&after, &new->parts[i]), fingerprint(&before, &old->parts[i]));
+        ck_assert_uint_eq(fingerprint(&after, &new->parts[i]),
+                          fingerprint(&before, &old->parts[i]));
     ck_assert_float_lt(misses_per_triangle(&after), 0.8F * misses_per_triangle(&before));
 
     uint32_t fetched = 0;

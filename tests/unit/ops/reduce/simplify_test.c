@@ -49,7 +49,7 @@ static struct outcome simplify(struct subject subject, const char *options)
                           .new = make(request, subject.generator, subject.ops, options)};
     const struct mm_source *old = &out.old->mesh.source, *new = &out.new->mesh.source;
     expect_flawless(new, subject.generator);
-    REQUIRE(!(old->guarantees & ~new->guarantees & MM_CLOSED), "%s opened", subject.generator);
+    REQUIRE(!(old->guarantees & ~new->guarantees &MM_CLOSED), "%s opened", subject.generator);
     ck_assert_uint_eq(new->piece_count, old->piece_count);
     out.before = arrays_read(old);
     out.after = arrays_read(new);
@@ -85,7 +85,8 @@ static double distance_to(const struct arrays *mesh, uint32_t triangle, struct m
         struct mm_vec3 edge = mm_vec3_sub(corner_of(mesh, triangle, k + 1), from);
         above &= mm_vec3_dot(mm_vec3_cross(edge, offset), normal) >= 0;
         double along = mm_vec3_dot(offset, edge) / mm_vec3_dot(edge, edge);
-        double distance = mm_vec3_distance(offset, mm_vec3_scale(edge, MM_MIN(MM_MAX(along, 0), 1)));
+        double distance =
+            mm_vec3_distance(offset, mm_vec3_scale(edge, MM_MIN(MM_MAX(along, 0), 1)));
         least = MM_MIN(least, distance);
     }
     return above ? MM_MIN(height, least) : least;
