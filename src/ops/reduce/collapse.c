@@ -1,15 +1,10 @@
 #include "base/size.h"
-#include "ops/reduce/library.h"
 #include "ops/reduce/simplify.h"
 
-#include <float.h>
-#include <meshoptimizer.h>
 #include <string.h>
 
-/* Keeping seams may cost this many times the error of ignoring them, plus what the library's
- * float32 sums cannot tell from none. */
+/* Keeping seams may cost this many times the error of ignoring them. */
 #define SEAM_TOLL 2
-#define ESTIMATE_NOISE 5e-4F
 
 static bool same_values(const float *a, const float *b, size_t count, float tolerance)
 {
@@ -27,22 +22,6 @@ bool mm_same_side(const struct mm_original *original, uint32_t a, uint32_t b, en
            (seams < MM_SEAMS_TEXTURE ||
             (same_values(p->uv, q->uv, 2, 1e-6F) && same_values(p->color, q->color, 4, 1e-6F))) &&
            (seams < MM_SEAMS_SHADING || same_values(p->normal, q->normal, 3, 1e-4F));
-}
-
-bool mm_collapse_edges(uint32_t *indices, uint32_t *triangle_count, const float *positions,
-                       uint32_t position_count, uint32_t target, float *estimate,
-                       struct mm_work *work, struct mm_error *err)
-{
-    size_t corners = 3 * (size_t)*triangle_count;
-    uint64_t room = 96 * (uint64_t)position_count + 24 * (uint64_t)corners;
-    if (!mm_work_wanted(work, err) || !mm_library_begin(room, &work->memory, err))
-        return false;
-    corners = meshopt_simplify(indices, indices, corners, positions, position_count,
-                               3 * sizeof *positions, MM_MIN(3 * (size_t)target, corners), FLT_MAX,
-                               0, estimate);
-    mm_library_end(&work->memory);
-    *triangle_count = (uint32_t)(corners / 3);
-    return true;
 }
 
 /* What the library is shown: one wedge for the twins on each side of a seam. */
@@ -91,9 +70,10 @@ static bool collapse_wedges(const struct mm_original *original, const struct wed
         return false;
     for (size_t i = 0; i < 3 * (size_t)out->triangle_count; i++)
         out->indices[i] = wedges->of_vertex[original->skin.indices[i]];
-    if (!mm_collapse_edges(out->indices, &out->triangle_count, wedges->positions, wedges->count,
-                           target, estimate, work, err))
+    struct mm_bare_mesh bare = {out->indices, wedges->positions, out->triangle_count, wedges->count};
+    if (!mm_collapse_edges(&bare, target, estimate, work, err))
         return false;
+    out->triangle_count = bare.triangle_count;
     for (size_t i = 0; i < 3 * (size_t)out->triangle_count; i++)
         out->indices[i] = wedges->vertex[out->indices[i]];
     return true;
@@ -124,7 +104,7 @@ static bool choose_seams(const struct mm_original *original, struct wedges *wedg
                 return false;
         }
         if (good || (count <= MM_MAX(target, seamless.triangle_count) &&
-                     estimate <= SEAM_TOLL * least + ESTIMATE_NOISE)) {
+                     estimate <= SEAM_TOLL * least + MM_ESTIMATE_NOISE)) {
             mm_free(&work->memory, seamless.indices);
             return true;
         }

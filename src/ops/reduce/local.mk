@@ -1,4 +1,5 @@
 core_sources += \
+	%D%/cells.c \
 	%D%/collapse.c \
 	%D%/deviation.c \
 	%D%/dress.c \

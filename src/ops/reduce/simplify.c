@@ -98,7 +98,7 @@ static bool rehearse(const struct simplifying *all, uint32_t target, struct mm_w
     struct mm_bounds bounds = mm_model_bounds(model);
     struct mm_vec3 corner = mm_vec3_of(bounds.min);
     double extent = mm_vec3_distance(corner, mm_vec3_of(bounds.max));
-    uint32_t places = 0, count = model->triangle_count, *out = indices;
+    uint32_t places = 0, *out = indices;
     for (uint32_t piece = 0; piece < model->piece_count; piece++) {
         const struct mm_original *original = &all->jobs[piece].original;
         struct mm_vec3 from = mm_vec3_add_scaled(corner, (struct mm_vec3){0.1372, 0.0917, 0.1163},
@@ -115,9 +115,10 @@ static bool rehearse(const struct simplifying *all, uint32_t target, struct mm_w
             *out++ = place_of[original->twin[original->skin.indices[i]]];
     }
     float estimate;
-    if (!mm_collapse_edges(indices, &count, positions, places, target, &estimate, work, err))
+    struct mm_bare_mesh bare = {indices, positions, model->triangle_count, places};
+    if (!mm_collapse_edges(&bare, target, &estimate, work, err))
         return false;
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < bare.triangle_count; i++)
         all->jobs[piece_of[indices[3 * i]]].target++;
     mm_free(memory, indices);
     mm_free(memory, positions);
@@ -130,7 +131,7 @@ static bool rehearse(const struct simplifying *all, uint32_t target, struct mm_w
 static void spare_small_pieces(const struct simplifying *all, uint32_t target)
 {
     uint32_t count = all->model->piece_count;
-    uint32_t small = MM_MIN((uint32_t)SMALL_PIECE, target / count);
+    uint32_t small = MM_MIN((uint32_t)SMALL_PIECE, target / MM_MAX(count, 1));
     uint64_t left = target, asked = 0;
     for (uint32_t i = 0; i < count; i++) {
         uint32_t least = MM_MIN(small, all->jobs[i].original.skin.triangle_count);

@@ -46,9 +46,18 @@ struct mm_sketch {
 
 bool mm_same_side(const struct mm_original *original, uint32_t a, uint32_t b, enum mm_seams seams);
 
-/* meshopt_simplify() in place, with its estimate of the error as a share of the extent. */
-bool mm_collapse_edges(uint32_t *indices, uint32_t *triangle_count, const float *positions,
-                       uint32_t position_count, uint32_t target, float *estimate,
+/* What meshoptimizer is shown. */
+struct mm_bare_mesh {
+    uint32_t *indices;
+    float *positions;
+    uint32_t triangle_count, position_count;
+};
+
+/* An estimate that meshoptimizer's float32 sums cannot tell from none. */
+#define MM_ESTIMATE_NOISE 5e-4F
+
+/* Simplifies in place, and estimates the error as a share of the extent. */
+bool mm_collapse_edges(struct mm_bare_mesh *mesh, uint32_t target, float *estimate,
                        struct mm_work *work, struct mm_error *err);
 
 /* Makes a sketch of at most `target` triangles if it can, without `strays` or `error`. */

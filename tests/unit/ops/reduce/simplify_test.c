@@ -13,10 +13,10 @@
 static const struct subject {
     const char *generator, *ops; /* those ahead of `simplify`, each with a comma */
 } subjects[] = {
-    {"\"uv_sphere\",\"resolution\":32", ""},
+    {"\"uv_sphere\",\"resolution\":7", ""},
     {"\"torus\",\"resolution\":32", ""},
     {"\"terrain\",\"resolution\":20,\"size\":20,\"seed\":4", ""},
-    {"\"uv_sphere\",\"resolution\":32", FLAT},
+    {"\"uv_sphere\",\"resolution\":7", FLAT},
     {"\"box\",\"resolution\":9", ""},
     {"\"plane\",\"resolution\":20", ""},
     {"\"cylinder\",\"resolution\":[48,8]", ""},
@@ -162,6 +162,15 @@ TEST(a_max_error_that_allows_the_ratio_changes_nothing)
     ck_assert_double_eq(bounded.ratio, loose.ratio);
     release(&loose);
     release(&bounded);
+}
+
+TEST(errors_far_below_a_thousandth_of_the_extent_are_told_apart)
+{
+    struct subject hills = {"\"terrain\",\"resolution\":64,\"size\":2048,\"amplitude\":4", ""};
+    struct outcome out = simplify(hills, "\"ratio\":0.5");
+    ck_assert_double_le(out.ratio, 0.5);
+    ck_assert_double_le(out.error, 0.3);
+    release(&out);
 }
 
 TEST(flat_faces_lose_their_vertices_without_any_error)
