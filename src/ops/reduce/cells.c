@@ -1,6 +1,6 @@
 /* meshoptimizer adds up squared distances in float32, so it cannot tell errors apart that are under
- * about 1/2000 of the extent that it is shown, and then collapses edges at random. Where such errors
- * are all that it needs, it is shown the mesh a cell at a time, in ever larger cells. */
+ * about 1/2000 of the extent that it is shown, and then collapses edges at random. Where such
+ * errors are all that it needs, it is shown the mesh a cell at a time, in ever larger cells. */
 #include "base/size.h"
 #include "ops/reduce/library.h"
 #include "ops/reduce/simplify.h"
@@ -52,7 +52,8 @@ static void chain_triangles(const struct sweep *sweep, uint32_t across, double s
     size_t side = across + 1;
     memset(sweep->first, 0, side * side * side * sizeof *sweep->first);
     for (uint32_t i = sweep->mesh->triangle_count; i > 0; i--) {
-        const float *position = sweep->mesh->positions + 3 * (size_t)sweep->indices[3 * (size_t)i - 3];
+        const float *position =
+            sweep->mesh->positions + 3 * (size_t)sweep->indices[3 * (size_t)i - 3];
         size_t cell = 0;
         for (int axis = 0; axis < 3; axis++) {
             double share = ((double)position[axis] - sweep->low[axis]) / sweep->extent;
@@ -82,8 +83,8 @@ static void gather_cell(struct sweep *sweep, uint32_t link)
     }
 }
 
-/* A `fair` sweep takes from each cell its share of the excess. The other takes all that it can, from
- * cells that lie across the borders which the first had to leave. */
+/* A `fair` sweep takes from each cell its share of the excess. The other takes all that it can,
+ * from cells that lie across the borders which the first had to leave. */
 static bool sweep_cells(struct sweep *sweep, uint32_t across, bool fair, struct mm_work *work,
                         struct mm_error *err)
 {
@@ -131,7 +132,8 @@ static bool collapse_by_cells(struct mm_bare_mesh *mesh, uint32_t target, uint32
         !sweep.cell.positions || !sweep.outer || !sweep.inner)
         return false;
     for (size_t i = 0; i < 3 * positions; i++)
-        sweep.low[i % 3] = i < 3 ? mesh->positions[i] : MM_MIN(sweep.low[i % 3], mesh->positions[i]);
+        sweep.low[i % 3] =
+            i < 3 ? mesh->positions[i] : MM_MIN(sweep.low[i % 3], mesh->positions[i]);
     for (; across > 1; across /= 2)
         for (int fair = 1; fair >= 0 && mesh->triangle_count > target; fair--)
             if (!sweep_cells(&sweep, across, fair, work, err))

@@ -70,7 +70,8 @@ static bool collapse_wedges(const struct mm_original *original, const struct wed
         return false;
     for (size_t i = 0; i < 3 * (size_t)out->triangle_count; i++)
         out->indices[i] = wedges->of_vertex[original->skin.indices[i]];
-    struct mm_bare_mesh bare = {out->indices, wedges->positions, out->triangle_count, wedges->count};
+    struct mm_bare_mesh bare = {out->indices, wedges->positions, out->triangle_count,
+                                wedges->count};
     if (!mm_collapse_edges(&bare, target, estimate, work, err))
         return false;
     out->triangle_count = bare.triangle_count;

@@ -56,7 +56,7 @@ static bool apply(const void *options, struct mm_model *model, struct mm_finding
 static const struct mm_param params[] = {{0}};
 
 static const char *const examples[] = {
-    "{\"generator\":\"torus\",\"ops\":[{\"op\":\"optimize\"}]}",
+    "{\"generator\": \"torus\", \"ops\": [{\"op\": \"optimize\"}]}",
     NULL,
 };
 

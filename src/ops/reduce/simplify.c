@@ -259,8 +259,9 @@ static bool apply(const void *options, struct mm_model *model, struct mm_finding
 }
 
 static const char *const examples[] = {
-    "{\"generator\":\"torus\",\"ops\":[{\"op\":\"simplify\",\"ratio\":0.25}]}",
-    "{\"generator\":\"uv_sphere\",\"ops\":[{\"op\":\"simplify\",\"ratio\":0,\"max_error\":0.02}]}",
+    "{\"generator\": \"torus\", \"ops\": [{\"op\": \"simplify\", \"ratio\": 0.25}]}",
+    "{\"generator\": \"uv_sphere\", \"resolution\": 16, \"ops\": [{\"op\": \"simplify\", "
+    "\"ratio\": 0, \"max_error\": 0.02}]}",
     NULL,
 };
 

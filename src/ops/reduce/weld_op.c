@@ -39,7 +39,7 @@ static bool apply(const void *options, struct mm_model *model, struct mm_finding
 }
 
 static const char *const examples[] = {
-    "{\"generator\":\"uv_sphere\",\"ops\":[{\"op\":\"weld\",\"tolerance\":0.08}]}",
+    "{\"generator\": \"uv_sphere\", \"ops\": [{\"op\": \"weld\", \"tolerance\": 0.08}]}",
     NULL,
 };
 

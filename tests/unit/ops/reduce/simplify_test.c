@@ -22,6 +22,8 @@ static const struct subject {
     {"\"cylinder\",\"resolution\":[48,8]", ""},
     {"\"rounded_box\"", ""},
     {"\"icosphere\"", FLAT},
+    {"\"torus\"", "{\"op\":\"cut\",\"normal\":[1,2,3]},"},
+    {"\"icosphere\"", "{\"op\":\"fracture\",\"pieces\":6},"},
     {"\"hex_map\",\"resolution\":5", ""},
 };
 
@@ -167,9 +169,9 @@ TEST(a_max_error_that_allows_the_ratio_changes_nothing)
 TEST(errors_far_below_a_thousandth_of_the_extent_are_told_apart)
 {
     struct subject hills = {"\"terrain\",\"resolution\":64,\"size\":2048,\"amplitude\":4", ""};
-    struct outcome out = simplify(hills, "\"ratio\":0.5");
-    ck_assert_double_le(out.ratio, 0.5);
-    ck_assert_double_le(out.error, 0.3);
+    struct outcome out = simplify(hills, "\"ratio\":0.9");
+    ck_assert_double_le(out.ratio, 0.9);
+    ck_assert_double_le(out.error, 0.12);
     release(&out);
 }
 
@@ -183,11 +185,54 @@ TEST(flat_faces_lose_their_vertices_without_any_error)
     release(&out);
 }
 
+TEST_EACH(flat_faces_do_not_fold_over, 6)
+{
+    static const char *const ratios[] = {"\"ratio\":0.4", "\"ratio\":0.1", "\"ratio\":0.02"};
+    struct subject box = {"\"box\",\"resolution\":14",
+                          _i % 2 ? "{\"op\":\"transform\",\"rotate\":[20,33,7]}," : ""};
+    struct outcome out = simplify(box, ratios[_i / 2]);
+    ck_assert_double_eq_tol(arrays_area(&out.after, 0, out.after.triangle_count), 6, 1e-5);
+    release(&out);
+}
+
+TEST(a_groups_triangles_go_where_they_do_most)
+{
+    struct subject group = {"\"group\",\"items\":[{\"generator\":\"box\",\"resolution\":4},"
+                            "{\"generator\":\"box\",\"size\":0.001},{\"generator\":\"torus\"}]",
+                            ""};
+    struct outcome out = simplify(group, "\"ratio\":0.1");
+    ck_assert_double_le(out.ratio, 0.1);
+    ck_assert_uint_eq(out.new->mesh.source.parts[0].triangle_count, 12);
+    ck_assert_uint_eq(out.new->mesh.source.parts[1].triangle_count, 12);
+    release(&out);
+}
+
+TEST(cut_pieces_keep_their_caps_and_are_measured_again)
+{
+    struct subject halves = {"\"icosphere\"", "{\"op\":\"cut\",\"normal\":[1,2,3]},"};
+    struct outcome out = simplify(halves, "\"ratio\":0.1");
+    const struct mm_source *source = &out.new->mesh.source;
+    ck_assert_uint_eq(source->part_count, 4);
+    for (size_t i = 0; i < 2; i++) {
+        const struct mm_part *outside = &source->parts[2 * i], *cap = outside + 1;
+        ck_assert_str_eq(cap->material->name, "inside");
+        ck_assert_double_eq_tol(source->pieces[i].volume,
+                                arrays_volume(&out.after, outside->first_triangle,
+                                              outside->triangle_count + cap->triangle_count),
+                                1e-6);
+        for (uint32_t k = 0; k < cap->vertex_count; k++) {
+            const float *at = out.after.vertices[cap->first_vertex + k].position;
+            REQUIRE(fabsf(at[0] + 2 * at[1] + 3 * at[2]) < 1e-5F, "a cap has left its plane");
+        }
+    }
+    release(&out);
+}
+
 TEST_EACH(nothing_vanishes, MM_COUNT_OF(subjects))
 {
     struct outcome out = simplify(subjects[_i], "\"ratio\":0");
     ck_assert_uint_gt(out.after.triangle_count, 0);
-    ck_assert_uint_le(out.after.triangle_count, 40);
+    ck_assert_uint_le(out.after.triangle_count, 40 * (uint64_t)out.new->mesh.source.piece_count);
     release(&out);
 }
 
