@@ -138,6 +138,12 @@ assetTest("an uploaded model is described, shown, shattered and deleted", [], as
   assertProblem(await server.get(`/v1/mesh/mesh.glb?source=${source}`), 404, "unknown_asset");
 });
 
+assetTest("a group may use one model twice, the first time that it is read", [], async (server) => {
+  const item = { generator: "mesh", source: await store(server, (await server.mesh("box.obj")).body) };
+  const group = { generator: "group", items: [item, item], format: "json" };
+  assert.equal(jsonOf(await server.mesh(group)).index_count, 72);
+});
+
 assetTest("a file of the wrong kind is sent to its own generator", [], async (server) => {
   const { body: glb } = await server.mesh("box.glb");
   for (const [asked, bytes, right] of [

@@ -174,10 +174,21 @@ bool mm_import_read(struct mm_import *import, int file, enum mm_up up, struct mm
     return true;
 }
 
+/* The model may be kept for long, so it gives back the room that its repeated vertices took. */
 static bool merge(struct mm_work *work, void *state, size_t index, struct mm_error *err)
 {
+    struct mm_model *model = state;
     (void)index;
-    return mm_merge_vertices(state, &work->memory, err);
+    if (!mm_merge_vertices(model, &work->memory, err))
+        return false;
+    struct mm_vertex *fitted = mm_alloc(&work->memory, model->vertex_count, sizeof *fitted, err);
+    if (!fitted)
+        return false;
+    for (uint32_t i = 0; i < model->vertex_count; i++)
+        fitted[i] = model->vertices[i];
+    mm_free(&work->memory, model->vertices);
+    model->vertices = fitted;
+    return true;
 }
 
 static bool flatten(struct mm_work *work, void *state, size_t index, struct mm_error *err)
