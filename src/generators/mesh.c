@@ -26,6 +26,8 @@ static const struct mm_param params[] = {
 
 static const char *const examples[] = {
     AMPHORA "}",
+    AMPHORA ", \"ops\": [{\"op\": \"fracture\", \"pieces\": 24, \"impact\": [0.1, 0.55, 0.25]}]}",
+    AMPHORA ", \"ops\": [{\"op\": \"cut\", \"normal\": [0, 0, 1], \"keep\": \"back\"}]}",
     NULL,
 };
 

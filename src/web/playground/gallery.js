@@ -52,8 +52,9 @@ export class Gallery {
     const work = async () => {
       for (let item; (item = waiting.shift()); ) {
         const { schema, examples } = item.entry;
-        // Shapes differ in their triangles, and seeded worlds in their colours.
-        const look = { image_size: [168, 126], view: [30, 32], wireframe: !schema.properties.seed };
+        // Shapes differ in their triangles, and seeded worlds and files in their colours.
+        const wireframe = !schema.properties.seed && !schema.properties.source;
+        const look = { image_size: [168, 126], view: [30, 32], wireframe };
         try {
           const response = await fetchReply({ ...inFormat(examples[0], "png", schema), ...look });
           const src = URL.createObjectURL(await response.blob());

@@ -228,6 +228,41 @@ TEST(a_closed_model_keeps_its_finest_triangles)
     arrays_free(&got.mesh);
 }
 
+/* Corners on a small lattice, so that needles, twins, folds and cracks abound. */
+static void write_soup(FILE *out, uint64_t *seed)
+{
+    enum { POINTS = 12 };
+    static const double values[] = {0, 0, 0, 1, 1, 2, -1, 1e-8, 1.0000001};
+    for (int i = 0; i < 3 * POINTS; i++) {
+        (void)fputs((const char *[]){"v", "vt", "vn"}[i % 3], out);
+        for (int axis = 0; axis < 3; axis++)
+            (void)fprintf(out, " %.9g", values[random_below(seed, MM_COUNT_OF(values))]);
+        (void)fputs("\n", out);
+    }
+    uint32_t forms = 1 + random_below(seed, 3);
+    for (int face = 0; face < 30; face++) {
+        uint32_t form = random_below(seed, forms);
+        (void)fprintf(out, "usemtl m%u\nf", random_below(seed, 2));
+        for (int corner = 0; corner < 3; corner++)
+            for (uint32_t field = 0; field <= form; field++)
+                (void)fprintf(out, "%c%u", field ? '/' : ' ', 1 + random_below(seed, POINTS));
+        (void)fputs("\n", out);
+    }
+}
+
+TEST(any_soup_of_triangles_comes_out_flawless)
+{
+    uint64_t seed = 1;
+    for (int i = 0; i < 200; i++) {
+        char text[4096];
+        FILE *out = fmemopen(text, sizeof text, "w");
+        write_soup(out, &seed);
+        ck_assert_int_eq(fclose(out), 0);
+        struct imported got = import_text(text);
+        arrays_free(&got.mesh);
+    }
+}
+
 TEST_EACH(gzip_changes_nothing_and_is_checked, MM_COUNT_OF(formats))
 {
     struct made *made = make("icosphere.%s?resolution=1", formats[_i].name);
