@@ -1,7 +1,6 @@
 #include "geometry/corners.h"
 
 #include "base/random.h"
-#include "base/trig.h"
 
 #include <string.h>
 
@@ -52,12 +51,14 @@ static uint32_t take_first_values(struct mm_model *model, const struct splitting
     return differing;
 }
 
+/* The address is a salt that a client cannot know, and so cannot choose values that collide. */
 static uint64_t hash_value(const struct splitting *splitting, uint32_t corner, uint32_t vertex)
 {
     uint64_t words[2] = {0};
     memcpy(words, &splitting->corners[corner], splitting->size);
-    struct mm_random mixer = {words[0] + vertex};
-    mixer.state = mm_random_next(&mixer) ^ words[1];
+    struct mm_random mixer = {(uintptr_t)splitting->copy + vertex};
+    for (int i = 0; i < 2; i++)
+        mixer.state = mm_random_next(&mixer) ^ words[i];
     return mm_random_next(&mixer);
 }
 
@@ -149,17 +150,6 @@ void mm_forget_tangents(struct mm_model *model)
     for (uint32_t i = 0; i < model->vertex_count; i++)
         for (int k = 0; k < 4; k++)
             model->vertices[i].tangent[k] = NAN;
-}
-
-void mm_corner_angles(const struct mm_model *model, size_t triangle, double angles[3])
-{
-    struct mm_vec3 points[3];
-    for (size_t k = 0; k < 3; k++)
-        points[k] = mm_vec3_of(model->vertices[model->indices[3 * triangle + k]].position);
-    double twice_area = mm_vec3_length(mm_model_facet(model, triangle));
-    for (size_t k = 0; k < 3; k++)
-        angles[k] = mm_atan2(twice_area, mm_vec3_dot(mm_vec3_sub(points[(k + 1) % 3], points[k]),
-                                                     mm_vec3_sub(points[(k + 2) % 3], points[k])));
 }
 
 bool mm_fans_find(struct mm_fans *fans, const struct mm_model *model, const uint32_t *owners,

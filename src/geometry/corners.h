@@ -21,9 +21,6 @@ bool mm_corners_apply(struct mm_model *model, const struct mm_corner *corners, s
 /* Sets every tangent to NaN, so that none keeps apart vertices that are otherwise equal. */
 void mm_forget_tangents(struct mm_model *model);
 
-/* The angles at a triangle's corners, in radians. */
-void mm_corner_angles(const struct mm_model *model, size_t triangle, double angles[3]);
-
 /* The corners around each vertex v, in rising order, are members[starts[v]..starts[v + 1]). */
 struct mm_fans {
     uint32_t *starts, *members;

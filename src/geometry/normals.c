@@ -67,14 +67,18 @@ static bool weigh_facets(void *state, uint32_t first, uint32_t end, struct mm_er
 {
     (void)err;
     const struct smoothing *smoothing = state;
+    const struct mm_model *model = smoothing->model;
     for (size_t i = first; i < end; i++) {
-        struct mm_vec3 facing = mm_vec3_unit(mm_model_facet(smoothing->model, i));
-        double angles[3];
-        mm_corner_angles(smoothing->model, i, angles);
+        struct mm_vec3 facet = mm_model_facet(model, i), points[3];
+        double twice_area = mm_vec3_length(facet);
+        for (size_t k = 0; k < 3; k++)
+            points[k] = mm_vec3_of(model->vertices[model->indices[3 * i + k]].position);
         for (size_t k = 0; k < 3; k++) {
             float *value = smoothing->corners[3 * i + k].value;
-            mm_vec3_store(value, facing);
-            value[3] = (float)angles[k];
+            mm_vec3_store(value, mm_vec3_scale(facet, 1 / twice_area));
+            value[3] = (float)mm_atan2(twice_area,
+                                       mm_vec3_dot(mm_vec3_sub(points[(k + 1) % 3], points[k]),
+                                                   mm_vec3_sub(points[(k + 2) % 3], points[k])));
         }
     }
     return true;

@@ -1,5 +1,5 @@
-/* Tangents: each triangle's dP/du, laid at right angles to the vertex's normal and averaged by
- * angle. A vertex is split where the texture is mirrored, or turns too far for one tangent. */
+/* Tangents: each triangle's dP/du, laid at right angles to the vertex's normal and averaged.
+ * A vertex is split where the texture is mirrored, or turns too far for one tangent. */
 #include "geometry/frames.h"
 
 #include "geometry/corners.h"
@@ -15,8 +15,7 @@ struct aligning {
     struct mm_model *model;
     enum mm_redo redo;
     atomic_bool needed;
-    /* Until they are shared, each holds a direction and then its weight with the sign of w, or 0
-     * where the uvs give no direction. */
+    /* Each holds a direction and then w, which starts as 0 where the uvs give no direction. */
     struct mm_corner *corners;
     struct mm_fans fans;
 };
@@ -109,18 +108,16 @@ static bool look_for_unfit(void *state, uint32_t first, uint32_t end, struct mm_
     return true;
 }
 
-static bool weigh_directions(void *state, uint32_t first, uint32_t end, struct mm_error *err)
+static bool find_directions(void *state, uint32_t first, uint32_t end, struct mm_error *err)
 {
     (void)err;
     const struct aligning *aligning = state;
     for (size_t i = first; i < end; i++) {
         struct mapping mapping = find_mapping(aligning->model, i);
-        double angles[3];
-        mm_corner_angles(aligning->model, i, angles);
         for (size_t k = 0; k < 3; k++) {
             float *value = aligning->corners[3 * i + k].value;
             mm_vec3_store(value, lay_flat(mapping.along_u, mapping.vertices[k]));
-            value[3] = mapping.w * (float)(angles[k] + 0x1p-100); /* a needle's must keep a sign */
+            value[3] = mapping.w;
         }
     }
     return true;
@@ -135,7 +132,7 @@ static uint32_t share_side(struct mm_corner *corners, uint32_t *members, uint32_
         uint32_t member = members[i];
         if (corners[member].value[3] * w <= 0)
             continue;
-        corners[member].value[3] *= w;
+        corners[member].value[3] = 1; /* its weight */
         members[i] = members[found];
         members[found++] = member;
     }
@@ -214,7 +211,7 @@ static bool align(struct mm_work *work, void *state, size_t index, struct mm_err
     if (!triangles || (aligning->redo == MM_REDO_UNFIT && !atomic_load(&aligning->needed)))
         return true;
     aligning->corners = mm_corners_allocate(model, &work->memory, err);
-    return aligning->corners && mm_add_ranges(work, weigh_directions, state, triangles, 14, err) &&
+    return aligning->corners && mm_add_ranges(work, find_directions, state, triangles, 6, err) &&
            mm_work_add(work, find_fans, state, 1, triangles, err) &&
            mm_add_ranges(work, share_at_vertices, state, model->vertex_count, 8, err) &&
            mm_add_ranges(work, settle_triangles, state, triangles, 3, err) &&

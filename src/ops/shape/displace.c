@@ -25,7 +25,8 @@ struct options {
 static const struct mm_param params[] = {
     {MM_REAL(struct options, amplitude), MM_LENGTH_OR_ZERO, .preset = {0.1}, .usual = {0, 0.5},
      .help = "The furthest that the surface moves in or out; most of it moves less than half as "
-             "far. Walls that are thin beside it move less, so as not to pass through themselves."},
+             "far. Walls that are thin beside it move less, so as not to pass through themselves. "
+             "Keep it under the radius of the shape."},
     {MM_REAL(struct options, feature_size), MM_LENGTH, .preset = {1}, .usual = {0.1, 4},
      .help = "The usual distance from one of the largest bumps to the next."},
     {MM_INT(struct options, octaves), .min = 1, .max = MOST_OCTAVES, .preset = {4}, .usual = {1, 8},

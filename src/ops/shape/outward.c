@@ -45,10 +45,12 @@ static struct cell cell_at(const struct mm_outward *field, struct mm_vec3 positi
     return cell;
 }
 
-/* The node with this key, or the empty slot for it. */
+/* The node with this key, or the empty slot for it. The address salts the hash, so that a client
+ * cannot choose positions that collide. */
 static struct mm_outward_node *find_node(const struct mm_outward *field, uint64_t key)
 {
-    size_t slot = (size_t)mm_random_next(&(struct mm_random){key}) & (field->slots - 1);
+    struct mm_random mixer = {key ^ (uintptr_t)field->nodes};
+    size_t slot = (size_t)mm_random_next(&mixer) & (field->slots - 1);
     while (field->nodes[slot].key && field->nodes[slot].key != key)
         slot = (slot + 1) & (field->slots - 1);
     return &field->nodes[slot];

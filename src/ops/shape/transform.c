@@ -16,9 +16,10 @@
 
 #define SMALLEST_SCALE 1e-9
 
-/* Slivers bend under any rounding. A result is refused if one sampled triangle in TOLERATED_SHARE
- * turns further than this cosine allows. */
-#define LEAST_TRUE 0.99
+/* Cosines by which rounding may turn a triangle: before the mesh gets an origin of its own, and
+ * before it is refused. Slivers turn under any rounding, so one in TOLERATED_SHARE may do worse. */
+#define WELL_KEPT 0.9999
+#define BARELY_KEPT 0.99
 enum { SAMPLES = 1024, TOLERATED_SHARE = 4 };
 
 /* For the few normals that an uneven scale turns away from their faces. */
@@ -55,7 +56,8 @@ struct moving {
     struct mm_vec3 axes[3];        /* where the unit vectors go */
     struct mm_vec3 normal_axes[3]; /* the same for normals: the inverse transpose */
     bool mirrors;
-    double origin[3];     /* the model's new one */
+    bool remote;      /* it ends up so far from zero that an origin would spare float32 some bits */
+    double origin[3]; /* the model's new one */
     struct mm_vec3 shift; /* where its old origin goes, relative to that */
 };
 
@@ -107,7 +109,7 @@ static void set_shift(struct moving *moving)
         mm_vec3_sub(mm_vec3_from(moving->options->translate), mm_vec3_from(moving->origin)));
 }
 
-static bool survives_rounding(const struct moving *moving, size_t triangle)
+static bool survives_rounding(const struct moving *moving, size_t triangle, double least_cosine)
 {
     const struct mm_model *model = moving->model;
     float points[3][3];
@@ -118,7 +120,7 @@ static bool survives_rounding(const struct moving *moving, size_t triangle)
     struct mm_vec3 meant = along(moving->normal_axes, mm_model_facet(model, triangle));
     struct mm_vec3 got = mm_facet(points[0], points[1], points[2]);
     return mm_vec3_dot(meant, got) * (moving->mirrors ? -1 : 1) >
-           LEAST_TRUE * mm_vec3_length(meant) * mm_vec3_length(got);
+           least_cosine * mm_vec3_length(meant) * mm_vec3_length(got);
 }
 
 static bool try_origin(void *state, struct mm_error *err)
@@ -128,8 +130,10 @@ static bool try_origin(void *state, struct mm_error *err)
     uint32_t count = moving->model->triangle_count;
     uint32_t samples = MM_MIN(count, (uint32_t)SAMPLES), bent = 0;
     struct mm_random random = {0};
+    bool could_do_better = moving->remote && mm_vec3_length(mm_vec3_from(moving->origin)) == 0;
     for (uint32_t i = 0; i < samples; i++)
-        bent += !survives_rounding(moving, samples < count ? mm_random_below(&random, count) : i);
+        bent += !survives_rounding(moving, samples < count ? mm_random_below(&random, count) : i,
+                                   could_do_better ? WELL_KEPT : BARELY_KEPT);
     if (bent * TOLERATED_SHARE <= samples)
         return true;
     return mm_fail(err, MM_ERR_PRECISION, NULL,
@@ -170,6 +174,7 @@ static bool choose_origin(struct moving *moving, struct mm_error *err)
                        "the mesh would be less than %s metres across, which is too small for "
                        "float32; use a larger scale",
                        mm_number_text(SMALLEST_SIZE).text);
+    moving->remote = mm_box_extent(&box) > 2 * size;
     return mm_place(&box, moving->origin, try_origin, moving, err);
 }
 
