@@ -1,0 +1,34 @@
+/* Meshes that have been through ops. */
+#ifndef TESTS_OPS_SHAPE_SHAPED_H
+#define TESTS_OPS_SHAPE_SHAPED_H
+
+#include "ops/op.h"
+#include "unit/generators/prepared.h"
+
+struct shaped {
+    struct mm_work work;
+    struct mm_model model;
+    struct mm_findings findings;
+};
+
+/* The mesh of a request, as for try_make(), as a model that the test may change. */
+struct shaped *shaped_from(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* Applies an op, given as a JSON object with ' for ", and fails the test unless the result is
+ * flawless. */
+void reshape(struct shaped *shaped, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* The first vertex at exactly this position whose normal leans with `normal`. */
+const struct mm_vertex *vertex_at(const struct shaped *shaped, struct mm_vec3 position,
+                                  struct mm_vec3 normal);
+
+void shaped_free(struct shaped *shaped);
+
+#define VEC(...) ((struct mm_vec3){__VA_ARGS__})
+
+/* As EXPECT_FLOATS(), to within rounding. */
+#define EXPECT_NEAR(values, ...)                                 \
+    expect_floats(#values, values, (const float[]){__VA_ARGS__}, \
+                  sizeof((const float[]){__VA_ARGS__}) / sizeof(float), 1e-6)
+
+#endif
