@@ -300,10 +300,14 @@ TEST_EACH(cut_again_after_a_trip_through_stl, 8)
     finish(&sweep);
 }
 
-TEST_EACH(other_peoples_solids, 4)
+TEST_EACH(other_peoples_solids, 6)
 {
-    static const char *const files[] = {"Box.glb", "tube.obj", "20mm-xyz-cube.stl",
-                                        "featuretype.STL"};
+    static const char *const files[] = {"Box.glb",
+                                        "tube.obj",
+                                        "20mm-xyz-cube.stl",
+                                        "featuretype.STL",
+                                        "OrientationTest.glb",
+                                        "RiggedFigure.glb"};
     struct sweep sweep = {.random = (uint64_t)_i};
     if (!specimen_open_shared(&sweep.specimen, files[_i]))
         return;

@@ -12,6 +12,8 @@
     ",1],[" #inner ",1],[" #inner ",-1]]"
 #define BALL(radius) "'generator':'icosphere','resolution':2,'radius':" #radius
 #define INSIDE_OUT ",'ops':[{'op':'flip'}]"
+#define TILT "{'op':'transform','rotate':[31,17,53]}"
+#define CUBE_AT(place) "{'generator':'box','ops':[{'op':'transform','translate':[" place "]}]}"
 #define GROUP(items) "'generator':'group','items':[" items "]"
 #define PRISM(rings) "'generator':'extrude','polygon':[" rings "]"
 #define SQUARE(r) "[[-" #r ",-" #r "],[" #r ",-" #r "],[" #r "," #r "],[-" #r "," #r "]]"
@@ -44,10 +46,21 @@ const struct recipe solids[] = {
     {.name = "capsule", .keys = "'generator':'capsule','resolution':8"},
     {.name = "torus", .keys = TORUS},
     {.name = "upright torus", .keys = TORUS, .ops = "{'op':'transform','rotate':[90,0,0]}"},
-    {.name = "tilted torus", .keys = TORUS, .ops = "{'op':'transform','rotate':[31,17,53]}"},
+    {.name = "tilted torus", .keys = TORUS, .ops = TILT},
     {.name = "far torus", .keys = TORUS, .ops = "{'op':'transform','translate':[100,-70,40]}"},
     {.name = "tiny torus", .keys = TORUS, .ops = "{'op':'transform','scale':1e-5}"},
     {.name = "huge torus", .keys = TORUS, .ops = "{'op':'transform','scale':1e6}"},
+    {.name = "fine torus", .keys = "'generator':'torus','resolution':[64,24]"},
+    {.name = "pane",
+     .keys = "'generator':'box','size':[2,1.5,0.004],'resolution':[3,3,1]",
+     .ops = TILT},
+    {.name = "needle",
+     .keys = "'generator':'cylinder','radius':0.005,'resolution':[8,1]",
+     .ops = TILT},
+    {.name = "coin", .keys = "'generator':'cylinder','height':0.1,'resolution':[200,1]"},
+    {.name = "rock",
+     .keys = "'generator':'icosphere','resolution':5",
+     .ops = "{'op':'displace','amplitude':0.3,'feature_size':0.8}"},
     {.name = "pipe", .keys = PIPE(0.75, 1)},
     {.name = "cup",
      .keys = "'generator':'lathe','resolution':8,'profile':"
@@ -76,9 +89,19 @@ const struct recipe solids[] = {
      .keys = "'generator':'heightmap','base':1,'source':'" SHELF_ID "'",
      .land = terraces},
     {.name = "two boxes",
-     .keys = GROUP("{'generator':'box'},"
-                   "{'generator':'box','ops':[{'op':'transform','translate':[0.5,0.25,0]}]}"),
+     .keys = GROUP(CUBE_AT("0,0,0") "," CUBE_AT("0.5,0.25,0")),
      .tangled = true},
+    {.name = "boxes through each other",
+     .keys = GROUP(CUBE_AT("0,0,0") "," CUBE_AT("0.5,0.25,0.125")),
+     .through_stl = true,
+     .tangled = true},
+    {.name = "boxes face to face",
+     .keys = GROUP(CUBE_AT("0,0,0") "," CUBE_AT("1,0,0") "," CUBE_AT("0.5,1,0.25")),
+     .through_stl = true,
+     .tangled = true},
+    {.name = "boxes edge to edge",
+     .keys = GROUP(CUBE_AT("0,0,0") "," CUBE_AT("1,1,0") "," CUBE_AT("2,2,1")),
+     .through_stl = true},
     {.name = "pipe in a pipe",
      .keys = GROUP("{" PIPE(0.75, 1) "},{" PIPE(0.25, 0.5) "}"),
      .through_stl = true},

@@ -17,7 +17,7 @@ struct recipe {
     height_at *land;  /* the heights of its `source` */
 };
 
-enum { SOLID_COUNT = 34 };
+enum { SOLID_COUNT = 42 };
 extern const struct recipe solids[SOLID_COUNT];
 
 const struct recipe *solid_named(const char *name);
