@@ -105,7 +105,7 @@ static bool add_piece(const struct mm_bench *bench, struct mm_haul *haul, struct
         done += add_run(haul, body, order + done, count - done, source);
     }
     struct mm_piece piece = haul->label;
-    mm_mass_describe(&shell->mass, shell->closed, &piece);
+    mm_mass_describe(&shell->mass, shell->kind != MM_OPEN, &piece);
     if (done < count)
         piece.volume = NAN;
     return !done || MM_APPEND(&bench->work->memory, haul->pieces, err, piece);

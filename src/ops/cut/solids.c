@@ -36,7 +36,7 @@ static bool list_shells(struct mm_solids *solids, const struct mm_body *body,
         if (*number == MM_NONE) {
             *number = (uint32_t)solids->shells.count;
             if (!MM_APPEND(memory, solids->shells, err,
-                           (struct mm_shell){.owner = *number, .next = MM_NONE}))
+                           (struct mm_shell){.owner = MM_NONE, .next = MM_NONE}))
                 return false;
         }
         solids->shells.at[*number].end++;
@@ -62,7 +62,6 @@ static void measure_shell(struct mm_shell *shell, const uint32_t *order, const s
             shell->rim += mm_rim_checksum(body, order[i]);
     }
     shell->mass = mass;
-    shell->closed = shell->rim == 0;
     shell->capped =
         body->corners.at[body->triangles.at[order[shell->end - 1]].corners[0]].part == MM_INSIDE;
 }
@@ -78,19 +77,15 @@ static void find_bounds(struct mm_solids *solids, const struct mm_body *body)
     }
 }
 
-static bool bounds_hold(const struct mm_bounds *outer, const struct mm_bounds *inner)
+static bool could_hold(const struct mm_shell *shell, const struct mm_shell *inner, double tolerance)
 {
+    if (shell->kind != MM_SOLID || shell->mass.six_volumes <= -inner->mass.six_volumes)
+        return false;
     for (int axis = 0; axis < 3; axis++)
-        if (inner->min[axis] < outer->min[axis] || inner->max[axis] > outer->max[axis])
+        if (inner->bounds.min[axis] < shell->bounds.min[axis] - 2 * tolerance ||
+            inner->bounds.max[axis] > shell->bounds.max[axis] + 2 * tolerance)
             return false;
     return true;
-}
-
-static bool could_hold(const struct mm_shell *shell, const struct mm_shell *cavity)
-{
-    return shell->closed && shell->owner != MM_NONE &&
-           shell->mass.six_volumes > -cavity->mass.six_volumes &&
-           bounds_hold(&shell->bounds, &cavity->bounds);
 }
 
 static bool surrounds(const struct mm_solids *solids, const struct mm_body *body,
@@ -108,68 +103,103 @@ static bool surrounds(const struct mm_solids *solids, const struct mm_body *body
     return winding > 0;
 }
 
-/* The smallest solid around a cavity, or MM_NONE. Bounds mostly leave only one to choose. */
+/* The middle of its largest triangle, which is clear of any cap that the shell touches. */
+static void choose_probe(const struct mm_solids *solids, const struct mm_body *body,
+                         const struct mm_shell *shell, float probe[3])
+{
+    double largest = -1;
+    for (size_t i = shell->first; i < shell->end; i++) {
+        uint32_t triangle = solids->order.at[i];
+        double size = mm_vec3_length(mm_body_facet(body, triangle));
+        for (int axis = 0; size > largest && axis < 3; axis++)
+            probe[axis] =
+                (mm_place_of(body, triangle, 0)[axis] + mm_place_of(body, triangle, 1)[axis] +
+                 mm_place_of(body, triangle, 2)[axis]) /
+                3;
+        largest = fmax(largest, size);
+    }
+}
+
+/* The smallest solid around a shell, or MM_NONE. */
 static uint32_t find_holder(const struct mm_solids *solids, const struct mm_body *body,
-                            const struct mm_shell *cavity)
+                            const struct mm_shell *inner, double tolerance)
 {
     const struct mm_shell *shells = solids->shells.at;
     uint32_t candidates = 0, best = MM_NONE;
     for (uint32_t i = 0; i < solids->shells.count; i++) {
-        if (could_hold(&shells[i], cavity)) {
+        if (could_hold(&shells[i], inner, tolerance)) {
             candidates++;
             best = i;
         }
     }
-    if (candidates < 2)
+    /* A cavity is in some solid, and bounds mostly leave only one. */
+    if (!candidates || (candidates == 1 && inner->kind == MM_CAVITY))
         return best;
-    const float *point = mm_place_of(body, solids->order.at[cavity->first], 0);
+    float probe[3] = {0};
+    choose_probe(solids, body, inner, probe);
     best = MM_NONE;
     for (uint32_t i = 0; i < solids->shells.count; i++)
-        if (could_hold(&shells[i], cavity) &&
+        if (could_hold(&shells[i], inner, tolerance) &&
             (best == MM_NONE || shells[i].mass.six_volumes < shells[best].mass.six_volumes) &&
-            surrounds(solids, body, &shells[i], point))
+            surrounds(solids, body, &shells[i], probe))
             best = i;
     return best;
 }
 
-/* A closed shell may have no thickness. If a cut made it, it is a shaving of rounding errors;
- * otherwise it is a sheet with two sides, which counts as open. */
-static void judge_flat(struct mm_shell *shell, double tolerance)
+static enum mm_shell_kind kind_of(const struct mm_shell *shell, double tolerance)
 {
-    if (!shell->closed || fabs(shell->mass.six_volumes) > shell->mass.two_areas * tolerance / 8)
-        return;
+    if (shell->rim != 0)
+        return MM_OPEN;
+    double thickness = fabs(shell->mass.six_volumes) / (1.5 * shell->mass.two_areas);
+    if (thickness > (shell->capped ? tolerance / 32 : tolerance))
+        return shell->mass.six_volumes > 0 ? MM_SOLID : MM_CAVITY;
+    /* The area of a strip across the whole model, a few tolerances wide. */
     double strip = tolerance * tolerance * 16 / MM_FLOAT32_NOISE;
-    if (shell->capped || shell->mass.two_areas < strip)
-        shell->owner = MM_NONE;
-    shell->closed = false;
+    return shell->capped || shell->mass.two_areas < strip ? MM_SHAVING : MM_SHEET;
 }
 
-static bool choose_owners(const struct mm_bench *bench, struct mm_solids *solids,
-                          const struct mm_body *body, struct mm_error *err)
+static bool find_holders(const struct mm_bench *bench, struct mm_solids *solids,
+                         const struct mm_body *body, struct mm_error *err)
 {
-    struct mm_shell *shells = solids->shells.at;
-    uint32_t open = MM_NONE;
-    for (uint32_t i = 0; i < solids->shells.count; i++) {
-        judge_flat(&shells[i], bench->tolerance);
-        if (shells[i].closed || shells[i].owner == MM_NONE)
-            continue;
-        open = MM_MIN(open, i);
-        shells[i].owner = open;
-    }
     bool bounded = false;
-    for (uint32_t i = 0; i < solids->shells.count; i++) {
-        if (!shells[i].closed || shells[i].mass.six_volumes > 0)
+    for (size_t i = 0; i < solids->shells.count; i++) {
+        struct mm_shell *shell = &solids->shells.at[i];
+        if (shell->kind != MM_CAVITY && shell->kind != MM_SHEET)
             continue;
         if (!mm_work_wanted(bench->work, err))
             return false;
         if (!bounded)
             find_bounds(solids, body);
         bounded = true;
-        uint32_t holder = find_holder(solids, body, &shells[i]);
-        if (holder != MM_NONE || open != MM_NONE)
-            shells[i].owner = holder != MM_NONE ? holder : open;
+        uint32_t holder = find_holder(solids, body, shell, bench->tolerance);
+        if (shell->kind == MM_CAVITY)
+            shell->owner = holder;
+        else
+            shell->kind = holder == MM_NONE ? MM_OPEN : MM_SHAVING;
     }
     return true;
+}
+
+/* A cavity in no solid is one in the open shells, or else a solid that is inside out. */
+static void settle_owners(struct mm_solids *solids)
+{
+    struct mm_shell *shells = solids->shells.at;
+    uint32_t open = 0;
+    while (open < solids->shells.count && shells[open].kind != MM_OPEN)
+        open++;
+    for (uint32_t i = (uint32_t)solids->shells.count; i-- > 0;) {
+        struct mm_shell *shell = &shells[i];
+        if (shell->kind == MM_SHAVING)
+            continue;
+        if (shell->owner == MM_NONE)
+            shell->owner = shell->kind == MM_SOLID || open == solids->shells.count ? i : open;
+        if (shell->owner == i)
+            continue;
+        struct mm_shell *owner = &shells[shell->owner];
+        mm_mass_join(&owner->mass, &shell->mass);
+        shell->next = owner->next;
+        owner->next = i;
+    }
 }
 
 bool mm_find_solids(const struct mm_bench *bench, struct mm_solids *solids,
@@ -183,20 +213,14 @@ bool mm_find_solids(const struct mm_bench *bench, struct mm_solids *solids,
     connect_points(solids->links.at, body);
     if (!list_shells(solids, body, memory, err))
         return false;
-    struct mm_shell *shells = solids->shells.at;
-    for (size_t i = 0; i < solids->shells.count; i++)
-        measure_shell(&shells[i], solids->order.at, body);
-    if (!choose_owners(bench, solids, body, err))
-        return false;
-    for (uint32_t i = (uint32_t)solids->shells.count; i-- > 0;) {
-        if (shells[i].owner == i || shells[i].owner == MM_NONE)
-            continue;
-        struct mm_shell *owner = &shells[shells[i].owner];
-        mm_mass_join(&owner->mass, &shells[i].mass);
-        owner->capped |= shells[i].capped;
-        shells[i].next = owner->next;
-        owner->next = i;
+    for (size_t i = 0; i < solids->shells.count; i++) {
+        struct mm_shell *shell = &solids->shells.at[i];
+        measure_shell(shell, solids->order.at, body);
+        shell->kind = kind_of(shell, bench->tolerance);
     }
+    if (!find_holders(bench, solids, body, err))
+        return false;
+    settle_owners(solids);
     return true;
 }
 

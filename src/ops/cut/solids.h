@@ -6,15 +6,24 @@
 #include "geometry/solid.h"
 #include "ops/cut/body.h"
 
+enum mm_shell_kind {
+    MM_OPEN,
+    MM_SOLID,
+    MM_CAVITY,
+    MM_SHEET,   /* two sides with nothing between, as where the halves of an earlier cut meet */
+    MM_SHAVING, /* a sheet made by rounding, or buried in a solid: it is dropped */
+};
+
 /* A connected set of triangles. */
 struct mm_shell {
     struct mm_mass mass; /* with those of the shells that it owns */
     struct mm_bounds bounds;
     uint64_t rim;      /* see mm_rim_checksum() */
     size_t first, end; /* its triangles' places in `order` */
-    uint32_t owner;    /* the shell whose piece it is in; MM_NONE for a shaving, which is dropped */
+    uint32_t owner;    /* the shell whose piece it is in; MM_NONE for a shaving */
     uint32_t next;     /* of the owner's, or MM_NONE */
-    bool capped, closed;
+    enum mm_shell_kind kind;
+    bool capped;
 };
 
 /* It starts as zeros, and is kept from one body to the next. */
