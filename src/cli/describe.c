@@ -4,6 +4,7 @@
 #include "cli/wording.h"
 #include "request/catalogue.h"
 #include "request/common.h"
+#include "request/recipes.h"
 #include "request/steps.h"
 
 #include <string.h>
@@ -121,14 +122,22 @@ static void write_generator(struct mm_listing entry, const char *const *ops, str
 
 static void write_description(char **arguments, struct mm_text *out)
 {
-    const char *ops[MM_MAX_OPS + 1];
+    const char *names[MM_MAX_GENERATORS + MM_MAX_OPS + 1], **ops = names;
+    mm_generator_names(mm_generators, names);
+    while (*ops)
+        ops++;
     mm_op_names(ops);
-    int op = mm_name_find(ops, *arguments, strlen(*arguments));
-    const struct mm_generator *generator =
-        op < 0 ? mm_catalogue_find(*arguments, strlen(*arguments), out->err) : NULL;
-    out->failed = op < 0 && !generator;
-    if (out->failed)
+    size_t length = strlen(*arguments);
+    int found = mm_name_find(names, *arguments, length);
+    if (found < 0) {
+        out->failed = true;
+        mm_error_set(out->err, MM_ERR_UNKNOWN_GENERATOR, NULL, "unknown generator or op %s; %s",
+                     mm_quoted(*arguments, length).text,
+                     mm_name_advice(names, *arguments, length).text);
         return;
+    }
+    ptrdiff_t op = names + found - ops;
+    const struct mm_generator *generator = op < 0 ? mm_generators[found] : NULL;
     struct mm_listing entry = generator ? MM_LISTING(generator) : MM_LISTING(mm_ops[op]);
     if (generator)
         write_generator(entry, ops, out);

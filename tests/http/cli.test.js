@@ -218,6 +218,10 @@ test("describe gives defaults and ranges within 80 columns", () => {
   assert.match(printed("describe", "quads"), /^ {2}quads\[\]\.u \(required\)$/m);
 });
 
+test("describe suggests ops as well as generators", () => {
+  assert.match(`${runProgram(["describe", "fractur"]).stderr}`, /did you mean "fracture"/);
+});
+
 test("every command has help", () => {
   const commands = printed("--help").match(/(?<=^ {2}meshmill )[a-z]+/gm);
   assert.ok(commands.includes("generate"));

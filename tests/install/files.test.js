@@ -9,14 +9,15 @@ import { assertServes, lines, shell } from "./support.js";
 
 const commands = shell("./meshmill --help").match(/(?<=^ {2}meshmill )[a-z]+/gm);
 const generators = shell("./meshmill list").match(/^\w+/gm);
+const ops = shell("./meshmill reference").split("\n# Operations\n")[1].match(/(?<=^## )\w+/gm);
 const flagsOf = (command) =>
   shell(`./meshmill ${command} --help`).match(/(?<=^ {2}(-\w, )?)--[\w-]+/gm) ?? [];
 
-test("the man page has every command, flag and generator, and no fault", () => {
+test("the man page has every command, flag, generator and op, and no fault", () => {
   assert.equal(shell("groff -man -ww -z -Tutf8 meshmill.1 2>&1"), "");
   const page = shell("groff -man -Tascii -P-cbou meshmill.1");
   const names = [...commands.map((name) => `meshmill ${name}`), ...commands.flatMap(flagsOf)];
-  for (const name of [...names, ...generators, "MESHMILL_CACHE_SIZE"])
+  for (const name of [...names, ...generators, ...ops, "MESHMILL_CACHE_SIZE"])
     assert.ok(page.includes(` ${name}`), name);
 });
 
@@ -34,7 +35,8 @@ test("bash completes commands, flags, generators, keys and choices", () => {
     "serve --help --log ": ["text", "json", "off"],
     "serve --log=j": ["json"],
     "serve --compress --log t": ["text"],
-    "describe ": generators,
+    "describe ": [...generators, ...ops],
+    "generate box ops=": ops,
     "describe box ": [],
     "generate -o box ": generators,
     "generate plane -o ": [],

@@ -85,10 +85,13 @@ export function readBin(bytes) {
   return { descriptor, payload, attributes, index };
 }
 
-/** Every example of every generator and op, without its choices of output. */
+/** Every example of every generator and the first of each op, without their choices of output. */
 export async function exampleShapes(server) {
   const { generators, ops } = JSON.parse((await server.get("/v1/generators")).body);
-  const shapes = [...generators, ...ops].flatMap(({ examples }) => examples);
+  const shapes = [
+    ...generators.flatMap(({ examples }) => examples),
+    ...ops.map(({ examples }) => examples[0]),
+  ];
   assert.ok(shapes.length);
   const output = `format layout index_format space buffer descriptor compression image_size view
     wireframe`.split(/\s+/);

@@ -2,6 +2,7 @@
 #include "unit/generators/checker/checker.h"
 
 #include "base/size.h"
+#include "request/key.h"
 #include "support/made.h"
 #include "support/unit.h"
 
@@ -148,5 +149,36 @@ TEST(ops_that_find_nothing_are_not_run_for_data_alone)
 {
     struct made *made = make("plane.json?resolution=16384&descriptor=false&ops=flip,weld");
     ck_assert_uint_lt(made->mesh.work.memory.wanted, 1 << 20);
+    made_free(made);
+}
+
+static uint64_t digest_of(struct mm_request request, struct mm_memory *memory)
+{
+    struct mm_error err;
+    REQUIRE(mm_key_make(&request, memory, &err), "%s", err.detail);
+    return request.digest[0];
+}
+
+TEST(the_etag_covers_what_computes_each_item)
+{
+    struct made *made = make("group.glb?items=[{\"generator\":\"box\",\"ops\":\"flip\"}]");
+    struct mm_request request = *made->mesh.request;
+    struct mm_recipe item = *(const struct mm_recipe *)mm_recipe_items(&request.recipe).items;
+    struct mm_generator generator = *item.generator;
+    struct mm_op op = *item.steps[0].op;
+    item.generator = &generator;
+    item.steps = &(struct mm_op_step){&op, item.steps[0].options};
+    request.recipe.options = &(struct mm_list){&item, 1};
+
+    uint64_t digests[4] = {digest_of(request, &made->memory)};
+    ck_assert_uint_eq(digests[0], request.digest[0]);
+    generator.revision++;
+    digests[1] = digest_of(request, &made->memory);
+    op.revision++;
+    digests[2] = digest_of(request, &made->memory);
+    op.uses_meshoptimizer = true;
+    digests[3] = digest_of(request, &made->memory);
+    for (size_t i = 1; i < MM_COUNT_OF(digests); i++)
+        ck_assert_uint_ne(digests[i], digests[i - 1]);
     made_free(made);
 }
