@@ -6,6 +6,8 @@
 #include <stdalign.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 struct mm_allocation {
     alignas(max_align_t) struct mm_allocation *next;
@@ -114,6 +116,17 @@ static void detach(struct mm_memory *memory, struct mm_allocation *allocation)
     memory->held -= allocation->size;
 }
 
+/* Faulting in a large block 4 KB at a time costs more than most work on it. The advice covers whole
+ * pages, so that a mapping stays one and realloc() can still move it without copying. */
+static void ask_for_huge_pages(void *block, size_t size)
+{
+    enum { LARGE = 4 << 20 };
+    if (size < LARGE)
+        return;
+    size_t lead = (uintptr_t)block % (size_t)sysconf(_SC_PAGESIZE);
+    (void)madvise((char *)block - lead, lead + size, MADV_HUGEPAGE);
+}
+
 static void *resize(struct mm_memory *memory, struct mm_allocation *old, uint64_t size, bool zeroed,
                     struct mm_error *err)
 {
@@ -130,6 +143,7 @@ static void *resize(struct mm_memory *memory, struct mm_allocation *old, uint64_
                      mm_size_text(size).text);
         return NULL;
     }
+    ask_for_huge_pages(made, (size_t)size);
     made->size = (size_t)size;
     made->cleanup = NULL;
     attach(memory, made);

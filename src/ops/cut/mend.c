@@ -42,20 +42,18 @@ static void nudge(const struct mm_bench *bench, struct mm_body *body, size_t tri
     }
 }
 
-static bool give_areas(const struct mm_bench *bench, struct mm_body *body, bool *nudged,
-                       struct mm_error *err)
+static bool give_areas(const struct mm_bench *bench, struct mm_body *body, struct mm_error *err)
 {
     for (int pass = 0; pass < MOST_PASSES; pass++) {
         bool sound = true;
         for (size_t i = 0; i < body->triangles.count; i++) {
-            if ((!pass && !is_new(bench, body, i)) || has_area(body, i))
+            if (has_area(body, i))
                 continue;
             nudge(bench, body, i, pass);
             sound = false;
         }
         if (sound)
             return true;
-        *nudged = true;
     }
     return mm_fail(err, MM_ERR_PRECISION, NULL,
                    "The mesh has detail here that is too fine for float32 to cut. Put a \"weld\" "
@@ -85,11 +83,21 @@ static bool mend_frames(struct mm_bench *bench, struct mm_body *body, size_t tri
 
 bool mm_mend_slivers(struct mm_bench *bench, struct mm_body *body, struct mm_error *err)
 {
-    bool nudged = false;
-    if (!give_areas(bench, body, &nudged, err))
+    bool all_have_area = true;
+    for (size_t i = 0; i < body->triangles.count && all_have_area; i++) {
+        if (!is_new(bench, body, i))
+            continue;
+        all_have_area = has_area(body, i);
+        if (all_have_area && !mend_frames(bench, body, i, err))
+            return false;
+    }
+    if (all_have_area)
+        return true;
+    /* A nudge may move a point of the old triangles too. */
+    if (!give_areas(bench, body, err))
         return false;
     for (size_t i = 0; i < body->triangles.count; i++)
-        if ((nudged || is_new(bench, body, i)) && !mend_frames(bench, body, i, err))
+        if (!mend_frames(bench, body, i, err))
             return false;
     return true;
 }
