@@ -8,18 +8,35 @@ struct mm_random {
     uint64_t state;
 };
 
-static inline uint64_t mm_random_next(struct mm_random *random)
+/* `seed` is a whole number (see MM_SEED). */
+static inline struct mm_random mm_random_from(double seed)
+{
+    return (struct mm_random){(uint64_t)(int64_t)seed};
+}
+
+/* All but the last step, which the high half can do without. */
+static inline uint64_t mm_random_mix(struct mm_random *random)
 {
     uint64_t z = random->state += 0x9E3779B97F4A7C15U;
     z = (z ^ (z >> 30)) * 0xBF58476D1CE4E5B9U;
-    z = (z ^ (z >> 27)) * 0x94D049BB133111EBU;
+    return (z ^ (z >> 27)) * 0x94D049BB133111EBU;
+}
+
+static inline uint64_t mm_random_next(struct mm_random *random)
+{
+    uint64_t z = mm_random_mix(random);
     return z ^ (z >> 31);
 }
 
-/* One of a seed's many independent streams. `seed` is a whole number (see MM_SEED). */
+static inline uint32_t mm_random_bits(struct mm_random *random)
+{
+    return (uint32_t)(mm_random_mix(random) >> 32);
+}
+
+/* One of a seed's many independent streams. */
 static inline struct mm_random mm_random_stream(double seed, uint64_t stream)
 {
-    struct mm_random random = {(uint64_t)(int64_t)seed};
+    struct mm_random random = mm_random_from(seed);
     random.state = mm_random_next(&random) ^ stream;
     return (struct mm_random){mm_random_next(&random)};
 }

@@ -95,3 +95,13 @@ size_t mm_utf8_length(const char *bytes, size_t length)
     bool surrogate = point >= 0xD800 && point <= 0xDFFF;
     return point >= least[size] && point <= 0x10FFFF && !surrogate ? size : 0;
 }
+
+size_t mm_utf8_put(char *out, uint32_t point)
+{
+    static const uint32_t leads[] = {0, 0xC0, 0xE0, 0xF0};
+    unsigned tail = 0U + (point >= 0x80) + (point >= 0x800) + (point >= 0x10000);
+    out[0] = (char)(leads[tail] | point >> (6 * tail));
+    for (unsigned i = 1; i <= tail; i++)
+        out[i] = (char)(0x80 | (point >> (6 * (tail - i)) & 0x3F));
+    return tail + 1;
+}

@@ -26,4 +26,7 @@ bool mm_text_finish(struct mm_text *text);
 /* The length of the valid UTF-8 character that starts bytes[0..length), or 0. */
 size_t mm_utf8_length(const char *bytes, size_t length);
 
+/* Writes a code point in one to four bytes, and returns how many. */
+size_t mm_utf8_put(char *out, uint32_t point);
+
 #endif

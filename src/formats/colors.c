@@ -1,18 +1,9 @@
 #include "formats/colors.h"
 
+#include "base/srgb.h"
+
 /* The linear value from which each sRGB byte is the nearest. */
 static double thresholds[256];
-
-/* The power 2.4 is a square times its fifth root, by Newton's method: pow() varies by machine. */
-double mm_from_srgb(double encoded)
-{
-    if (encoded <= 0.04045)
-        return encoded / 12.92;
-    double base = (encoded + 0.055) / 1.055, square = base * base, root = 1;
-    for (int step = 0; step < 12; step++)
-        root = (4 * root + square / (root * root * root * root)) / 5;
-    return square * root;
-}
 
 static void find_thresholds(void)
 {

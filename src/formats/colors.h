@@ -4,9 +4,6 @@
 
 #include "geometry/source.h"
 
-/* The linear value of an sRGB one in 0..1 (IEC 61966-2-1). */
-double mm_from_srgb(double encoded);
-
 /* Whether the mesh has vertex colours, or a part in another colour than the plain surface's. */
 bool mm_has_colors(const struct mm_source *source);
 

@@ -2,9 +2,11 @@
 
 #include "geometry/corners.h"
 
-/* Cosines: between a normal and the facet's, between any tangent and dP/du, and the same for a
- * flat-shaded triangle, which shows any error. */
+/* The cosine between a normal and its facet's, at the least: enough for float32 to hold a tangent
+ * that suits both. */
 #define LEAST_NORMAL_FIT 1e-4
+
+/* Between any tangent and dP/du, and for a flat-shaded triangle, which shows any error. */
 #define LEAST_TANGENT_FIT 1e-7
 #define LEAST_FLAT_FIT 0.996
 

@@ -1,9 +1,10 @@
 core_sources += \
 	%D%/corners.c %D%/corners.h \
 	%D%/delaunay.c %D%/delaunay.h \
+	%D%/fit.c %D%/fit.h \
+	%D%/flat_triangles.c %D%/flat_triangles.h \
 	%D%/frames.h %D%/normals.c %D%/tangents.c \
 	%D%/lattice.h \
-	%D%/fit.c %D%/fit.h \
 	%D%/measure.c \
 	%D%/model.c %D%/model.h %D%/model_source.c \
 	%D%/placement.c %D%/placement.h \

@@ -4,6 +4,7 @@
 
 #include "base/trig.h"
 #include "geometry/corners.h"
+#include "geometry/fit.h"
 #include "geometry/ranges.h"
 #include "geometry/weld.h"
 
@@ -12,10 +13,6 @@
 
 /* In degrees: what rounding may put between directions that were meant to be equal. */
 #define ANGLE_NOISE 0.01
-
-/* The cosine between a normal and its facet's, at the least: enough for float32 to hold a tangent
- * that suits both. */
-#define LEAST_FIT 1e-4
 
 /* In a larger fan only faces that share an edge are compared, to keep the time near linear. */
 enum { SMALL_FAN = 24 };
@@ -40,12 +37,6 @@ struct fan {
     uint64_t *edges;   /* two to a member */
 };
 
-static bool fits(const struct mm_vertex *vertex, struct mm_vec3 facing)
-{
-    struct mm_vec3 normal = mm_vec3_of(vertex->normal);
-    return mm_is_unit(normal) && mm_vec3_dot(normal, facing) > LEAST_FIT;
-}
-
 static bool look_for_unfit(void *state, uint32_t first, uint32_t end, struct mm_error *err)
 {
     (void)err;
@@ -54,7 +45,7 @@ static bool look_for_unfit(void *state, uint32_t first, uint32_t end, struct mm_
     for (size_t i = first; i < end; i++) {
         struct mm_vec3 facing = mm_vec3_unit(mm_model_facet(model, i));
         for (size_t corner = 3 * i; corner < 3 * i + 3; corner++) {
-            if (!fits(&model->vertices[model->indices[corner]], facing)) {
+            if (!mm_normal_fits(&model->vertices[model->indices[corner]], facing)) {
                 atomic_store(&smoothing->needed, true);
                 return true;
             }
@@ -200,7 +191,7 @@ static bool keep_fit(void *state, uint32_t first, uint32_t end, struct mm_error 
         struct mm_vec3 facing = mm_vec3_unit(mm_model_facet(model, i));
         for (size_t corner = 3 * i; corner < 3 * i + 3; corner++) {
             const struct mm_vertex *vertex = &model->vertices[model->indices[corner]];
-            if (fits(vertex, facing))
+            if (mm_normal_fits(vertex, facing))
                 memcpy(smoothing->corners[corner].value, vertex->normal, sizeof vertex->normal);
         }
     }

@@ -3,13 +3,10 @@
 #include "geometry/frames.h"
 
 #include "geometry/corners.h"
+#include "geometry/fit.h"
 #include "geometry/ranges.h"
 
 #include <string.h>
-
-/* Cosines: between any tangent and dP/du, and for a flat-shaded triangle, which shows any error. */
-#define LEAST_FIT 1e-7
-#define LEAST_FLAT_FIT 0.996
 
 struct aligning {
     struct mm_model *model;
@@ -20,75 +17,10 @@ struct aligning {
     struct mm_fans fans;
 };
 
-/* How the texture lies on a triangle. */
-struct mapping {
-    const struct mm_vertex *vertices[3];
-    struct mm_vec3 along_u; /* of unit length */
-    float w;                /* 0 if the uvs have no more area than rounding could give them */
-};
-
-static struct mapping find_mapping(const struct mm_model *model, size_t triangle)
+static struct mm_mapping find_mapping(const struct mm_model *model, size_t triangle)
 {
-    struct mapping mapping = {0};
-    for (size_t k = 0; k < 3; k++)
-        mapping.vertices[k] = &model->vertices[model->indices[3 * triangle + k]];
-    const struct mm_vertex *from = mapping.vertices[0];
-    struct mm_vec3 edges[2];
-    double du[2], dv[2];
-    for (int i = 0; i < 2; i++) {
-        const struct mm_vertex *to = mapping.vertices[i + 1];
-        edges[i] = mm_vec3_sub(mm_vec3_of(to->position), mm_vec3_of(from->position));
-        du[i] = (double)to->uv[0] - from->uv[0];
-        dv[i] = (double)to->uv[1] - from->uv[1];
-    }
-    double area = du[0] * dv[1] - du[1] * dv[0];
-    double noise = fabsf(from->uv[0]) * (fabs(dv[0]) + fabs(dv[1])) +
-                   fabsf(from->uv[1]) * (fabs(du[0]) + fabs(du[1]));
-    struct mm_vec3 along =
-        mm_vec3_sub(mm_vec3_scale(edges[0], dv[1]), mm_vec3_scale(edges[1], dv[0]));
-    double length = mm_vec3_length(along);
-    if (fabs(area) > noise * 0x1p-23 && length > 0) {
-        mapping.along_u = mm_vec3_scale(along, (area > 0 ? 1 : -1) / length);
-        mapping.w = area > 0 ? -1 : 1;
-    }
-    return mapping;
-}
-
-/* The unit vector at right angles to the normal that is nearest to `direction`, or any such. */
-static struct mm_vec3 lay_flat(struct mm_vec3 direction, const struct mm_vertex *vertex)
-{
-    struct mm_vec3 normal = mm_vec3_of(vertex->normal);
-    struct mm_vec3 across = mm_vec3_cross(normal, direction);
-    if (mm_vec3_dot(across, across) < 1e-16)
-        across = mm_vec3_cross(normal, fabs(normal.x) < 0.9 ? (struct mm_vec3){1, 0, 0}
-                                                            : (struct mm_vec3){0, 0, -1});
-    return mm_vec3_unit(mm_vec3_cross(across, normal));
-}
-
-static bool fits(const struct mm_vertex *vertex, const struct mapping *mapping)
-{
-    struct mm_vec3 tangent = mm_vec3_of(vertex->tangent);
-    if (!mm_is_unit(tangent) || fabs(mm_vec3_dot(tangent, mm_vec3_of(vertex->normal))) > 1.5e-6)
-        return false;
-    if (mapping->w == 0)
-        return fabsf(vertex->tangent[3]) == 1;
-    return vertex->tangent[3] == mapping->w && mm_vec3_dot(tangent, mapping->along_u) > LEAST_FIT;
-}
-
-static bool all_equal(const float *a, const float *b, const float *c)
-{
-    return a[0] == b[0] && a[1] == b[1] && a[2] == b[2] && a[0] == c[0] && a[1] == c[1] &&
-           a[2] == c[2];
-}
-
-/* Whether these tangents would make one frame for the whole triangle, and a wrong one. */
-static bool is_flat_and_askew(const struct mapping *mapping, const float *a, const float *b,
-                              const float *c)
-{
-    const struct mm_vertex *const *vertices = mapping->vertices;
-    return mapping->w != 0 && mm_vec3_dot(mm_vec3_of(a), mapping->along_u) < LEAST_FLAT_FIT &&
-           all_equal(a, b, c) &&
-           all_equal(vertices[0]->normal, vertices[1]->normal, vertices[2]->normal);
+    const uint32_t *corners = model->indices + 3 * triangle;
+    return mm_find_mapping(&model->vertices[corners[0]], &model->vertices[corners[1]], &model->vertices[corners[2]]);
 }
 
 static bool look_for_unfit(void *state, uint32_t first, uint32_t end, struct mm_error *err)
@@ -96,11 +28,11 @@ static bool look_for_unfit(void *state, uint32_t first, uint32_t end, struct mm_
     (void)err;
     struct aligning *aligning = state;
     for (size_t i = first; i < end; i++) {
-        struct mapping mapping = find_mapping(aligning->model, i);
+        struct mm_mapping mapping = find_mapping(aligning->model, i);
         const struct mm_vertex *a = mapping.vertices[0], *b = mapping.vertices[1],
                                *c = mapping.vertices[2];
-        if (!fits(a, &mapping) || !fits(b, &mapping) || !fits(c, &mapping) ||
-            is_flat_and_askew(&mapping, a->tangent, b->tangent, c->tangent)) {
+        if (!mm_tangent_fits(a, &mapping) || !mm_tangent_fits(b, &mapping) || !mm_tangent_fits(c, &mapping) ||
+            mm_is_flat_and_askew(&mapping, a->tangent, b->tangent, c->tangent)) {
             atomic_store(&aligning->needed, true);
             break;
         }
@@ -113,10 +45,10 @@ static bool find_directions(void *state, uint32_t first, uint32_t end, struct mm
     (void)err;
     const struct aligning *aligning = state;
     for (size_t i = first; i < end; i++) {
-        struct mapping mapping = find_mapping(aligning->model, i);
+        struct mm_mapping mapping = find_mapping(aligning->model, i);
         for (size_t k = 0; k < 3; k++) {
             float *value = aligning->corners[3 * i + k].value;
-            mm_vec3_store(value, lay_flat(mapping.along_u, mapping.vertices[k]));
+            mm_vec3_store(value, mm_lay_flat(mapping.along_u, mapping.vertices[k]));
             value[3] = mapping.w;
         }
     }
@@ -141,7 +73,7 @@ static uint32_t share_side(struct mm_corner *corners, uint32_t *members, uint32_
         float *value = corners[members[i]].value;
         /* A mean of directions that nearly cancel magnifies their rounding. */
         if (fabs(mm_vec3_dot(mm_vec3_of(value), mm_vec3_of(vertex->normal))) > 5e-7)
-            mm_vec3_store(value, lay_flat(mm_vec3_of(value), vertex));
+            mm_vec3_store(value, mm_lay_flat(mm_vec3_of(value), vertex));
         value[3] = w;
     }
     return found;
@@ -171,14 +103,14 @@ static bool settle_triangles(void *state, uint32_t first, uint32_t end, struct m
     (void)err;
     const struct aligning *aligning = state;
     for (size_t i = first; i < end; i++) {
-        struct mapping mapping = find_mapping(aligning->model, i);
+        struct mm_mapping mapping = find_mapping(aligning->model, i);
         struct mm_corner *corners = aligning->corners + 3 * i;
         for (size_t k = 0; k < 3 && aligning->redo == MM_REDO_UNFIT; k++)
-            if (fits(mapping.vertices[k], &mapping))
+            if (mm_tangent_fits(mapping.vertices[k], &mapping))
                 memcpy(corners[k].value, mapping.vertices[k]->tangent, sizeof corners[k].value);
-        if (is_flat_and_askew(&mapping, corners[0].value, corners[1].value, corners[2].value))
+        if (mm_is_flat_and_askew(&mapping, corners[0].value, corners[1].value, corners[2].value))
             for (size_t k = 0; k < 3; k++)
-                mm_vec3_store(corners[k].value, lay_flat(mapping.along_u, mapping.vertices[k]));
+                mm_vec3_store(corners[k].value, mm_lay_flat(mapping.along_u, mapping.vertices[k]));
     }
     return true;
 }

@@ -3,6 +3,7 @@
 #define MM_GEOMETRY_VEC3_H
 
 #include <math.h>
+#include <stdbool.h>
 
 struct mm_vec3 {
     double x, y, z;
@@ -51,6 +52,11 @@ static inline double mm_vec3_length(struct mm_vec3 a)
 static inline double mm_vec3_distance(struct mm_vec3 a, struct mm_vec3 b)
 {
     return mm_vec3_length(mm_vec3_sub(a, b));
+}
+
+static inline bool mm_vec3_is_zero(struct mm_vec3 a)
+{
+    return a.x == 0 && a.y == 0 && a.z == 0;
 }
 
 /* `a` must have a length. */

@@ -115,16 +115,6 @@ bool mm_parse_json(const char *text, size_t length, struct mm_value *into, struc
     return into->json || explain(&error, text, length, into, err);
 }
 
-static size_t put_utf8(char *out, uint32_t point)
-{
-    static const uint32_t leads[] = {0, 0xC0, 0xE0, 0xF0};
-    unsigned tail = 0U + (point >= 0x80) + (point >= 0x800) + (point >= 0x10000);
-    out[0] = (char)(leads[tail] | point >> (6 * tail));
-    for (unsigned i = 1; i <= tail; i++)
-        out[i] = (char)(0x80 | (point >> (6 * (tail - i)) & 0x3F));
-    return tail + 1;
-}
-
 static uint32_t utf16_unit(const unsigned char *bytes, bool big_endian)
 {
     return (uint32_t)bytes[big_endian] | (uint32_t)bytes[!big_endian] << 8;
@@ -148,7 +138,7 @@ static bool from_utf16(const char **text, size_t *length, bool big_endian, struc
             point = 0x10000 + ((point & 0x3FF) << 10) + (low & 0x3FF);
             at += 2;
         }
-        written += put_utf8(out + written, point);
+        written += mm_utf8_put(out + written, point);
     }
     *text = out;
     *length = written;

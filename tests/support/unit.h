@@ -4,6 +4,8 @@
 #ifndef TESTS_UNIT_H
 #define TESTS_UNIT_H
 
+#include "base/random.h"
+
 #include <check.h>
 #include <stdint.h>
 
@@ -39,13 +41,13 @@ void unit_register(const char *file, const TTest *test, int repeats);
 #define ck_assert_mem_eq(a, b, size) ck_assert(memcmp(a, b, size) == 0)
 #endif
 
-/* Seeded random numbers for property tests: Steele, Lea and Flood's SplitMix64. */
+/* Seeded random numbers for property tests. */
 static inline uint64_t random_next(uint64_t *state)
 {
-    uint64_t z = *state += 0x9E3779B97F4A7C15U;
-    z = (z ^ (z >> 30)) * 0xBF58476D1CE4E5B9U;
-    z = (z ^ (z >> 27)) * 0x94D049BB133111EBU;
-    return z ^ (z >> 31);
+    struct mm_random random = {*state};
+    uint64_t bits = mm_random_next(&random);
+    *state = random.state;
+    return bits;
 }
 
 static inline uint32_t random_below(uint64_t *state, uint32_t bound)

@@ -1,6 +1,6 @@
 #include "formats/png/shading.h"
 
-#include "formats/colors.h"
+#include "base/srgb.h"
 
 enum { LEAST_SHADOW_MAP = 256, MOST_SHADOW_MAP = 3072, MOST_OCCLUSION_MAP = 1024 };
 

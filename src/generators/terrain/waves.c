@@ -6,7 +6,7 @@
 #include "generators/generator.h"
 #include "generators/grids/patch.h"
 #include "generators/terrain/sea.h"
-#include "geometry/noise/random.h"
+#include "base/random.h"
 
 #define GRAVITY 9.80665
 #define USUAL_WAVELENGTH 20.0

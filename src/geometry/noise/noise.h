@@ -11,7 +11,7 @@
 #define MM_GEOMETRY_NOISE_NOISE_H
 
 #include "base/simd.h"
-#include "geometry/noise/random.h"
+#include "base/random.h"
 
 #include <stddef.h>
 

@@ -1,6 +1,6 @@
 /* Wavefront OBJ. Its materials become parts, or its groups do if it uses no material. */
 #include "base/size.h"
-#include "formats/colors.h"
+#include "base/srgb.h"
 #include "import/models/draft.h"
 #include "import/models/scanner.h"
 

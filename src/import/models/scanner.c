@@ -25,15 +25,6 @@ static enum kind kind_at(const char *at)
     return (enum kind)kinds[(uint8_t)*at];
 }
 
-static char *add_utf8(char *out, uint32_t code)
-{
-    unsigned rest = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
-    *out++ = (char)((rest ? 0xFF80U >> rest : 0) | code >> 6 * rest);
-    while (rest--)
-        *out++ = (char)(0x80 | (code >> 6 * rest & 0x3F));
-    return out;
-}
-
 static uint32_t next_unit(const struct mm_scanner *scanner)
 {
     if (scanner->raw_end - scanner->raw < 2)
@@ -77,7 +68,7 @@ static void refill(struct mm_scanner *scanner)
         if (!has_raw(scanner)) {
             scanner->ended = true;
         } else if (scanner->wide) {
-            out = add_utf8(out, take_utf16(scanner));
+            out += mm_utf8_put(out, take_utf16(scanner));
         } else {
             size_t count = (size_t)MM_MIN(full - out, scanner->raw_end - scanner->raw);
             memcpy(out, scanner->raw, count);

@@ -2,7 +2,7 @@
  * corners and 16 spare bits. Normals are so often wrong that only the winding is believed. */
 #include "base/number.h"
 #include "base/size.h"
-#include "formats/colors.h"
+#include "base/srgb.h"
 #include "import/models/draft.h"
 #include "import/models/stl_text.h"
 

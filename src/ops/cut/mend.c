@@ -17,8 +17,7 @@ static bool is_new(const struct mm_bench *bench, const struct mm_body *body, siz
 
 static bool has_area(const struct mm_body *body, size_t triangle)
 {
-    struct mm_vec3 facet = mm_body_facet(body, triangle);
-    return facet.x != 0 || facet.y != 0 || facet.z != 0;
+    return !mm_vec3_is_zero(mm_body_facet(body, triangle));
 }
 
 /* Dropping a triangle whose points are in line would open the body, so one of them moves instead,
