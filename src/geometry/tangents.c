@@ -20,7 +20,8 @@ struct aligning {
 static struct mm_mapping find_mapping(const struct mm_model *model, size_t triangle)
 {
     const uint32_t *corners = model->indices + 3 * triangle;
-    return mm_find_mapping(&model->vertices[corners[0]], &model->vertices[corners[1]], &model->vertices[corners[2]]);
+    return mm_find_mapping(&model->vertices[corners[0]], &model->vertices[corners[1]],
+                           &model->vertices[corners[2]]);
 }
 
 static bool look_for_unfit(void *state, uint32_t first, uint32_t end, struct mm_error *err)
@@ -31,7 +32,8 @@ static bool look_for_unfit(void *state, uint32_t first, uint32_t end, struct mm_
         struct mm_mapping mapping = find_mapping(aligning->model, i);
         const struct mm_vertex *a = mapping.vertices[0], *b = mapping.vertices[1],
                                *c = mapping.vertices[2];
-        if (!mm_tangent_fits(a, &mapping) || !mm_tangent_fits(b, &mapping) || !mm_tangent_fits(c, &mapping) ||
+        if (!mm_tangent_fits(a, &mapping) || !mm_tangent_fits(b, &mapping) ||
+            !mm_tangent_fits(c, &mapping) ||
             mm_is_flat_and_askew(&mapping, a->tangent, b->tangent, c->tangent)) {
             atomic_store(&aligning->needed, true);
             break;

@@ -2,6 +2,7 @@
 
 #include "base/arena.h"
 #include "base/size.h"
+#include "base/text.h"
 
 #include <string.h>
 

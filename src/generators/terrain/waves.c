@@ -1,12 +1,12 @@
 /* The vertices and triangles of a `plane` that faces up, moved by waves that run with the wind:
  * (C + 1)(R + 1) vertices and 2CR triangles. */
 #include "base/number.h"
+#include "base/random.h"
 #include "base/size.h"
 #include "base/trig.h"
 #include "generators/generator.h"
 #include "generators/grids/patch.h"
 #include "generators/terrain/sea.h"
-#include "base/random.h"
 
 #define GRAVITY 9.80665
 #define USUAL_WAVELENGTH 20.0

@@ -10,8 +10,8 @@
 #ifndef MM_GEOMETRY_NOISE_NOISE_H
 #define MM_GEOMETRY_NOISE_NOISE_H
 
-#include "base/simd.h"
 #include "base/random.h"
+#include "base/simd.h"
 
 #include <stddef.h>
 

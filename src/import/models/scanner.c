@@ -347,7 +347,7 @@ void mm_scan_name(struct mm_scanner *scanner, const char *until, char name[MM_NA
         if (!blank && out - name < MM_NAME_SIZE - 5) {
             if (after_blank && out > name)
                 *out++ = ' ';
-            out = length ? mempcpy(out, at, length) : add_utf8(out, (uint8_t)*at);
+            out = length ? mempcpy(out, at, length) : out + mm_utf8_put(out, (uint8_t)*at);
         }
         after_blank = blank;
         scanner->at = escaped ? escaped : at + MM_MAX(length, 1);

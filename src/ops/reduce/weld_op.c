@@ -1,3 +1,4 @@
+#include "geometry/flat_triangles.h"
 #include "geometry/weld.h"
 #include "ops/op.h"
 #include "ops/reduce/refit.h"
@@ -23,7 +24,7 @@ static bool snap(struct mm_work *work, void *state, size_t index, struct mm_erro
     (void)index;
     const struct welding *welding = state;
     return mm_snap_positions(welding->model, welding->tolerance, work, err) &&
-           mm_model_compact(welding->model, &work->memory, err) &&
+           mm_clear_flat_triangles(welding->model, &work->memory, err) &&
            mm_refit(welding->model, work, err);
 }
 

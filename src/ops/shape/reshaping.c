@@ -28,8 +28,7 @@ static bool mend(struct mm_work *work, void *state, size_t index, struct mm_erro
     (void)index;
     struct mending *mending = state;
     struct mm_model *model = mending->model;
-    if (atomic_load(&mending->needed) &&
-        !mm_clear_flat_triangles(model, &work->memory, err))
+    if (atomic_load(&mending->needed) && !mm_clear_flat_triangles(model, &work->memory, err))
         return false;
     return !model->guarantees || mm_find_guarantees(model, &work->memory, err);
 }
