@@ -206,10 +206,9 @@ static void write_reference(char **arguments, struct mm_text *out)
         "keys go in a URL or a JSON request.\n\n");
     write_generators(write_link, out);
     write_generators(write_section, out);
-    mm_text_add(out,
-                "\n# Operations\n\n"
-                "Each is an item of [`ops`](requests.md#operations): `{\"op\": NAME}` with its\n"
-                "parameters.\n\n");
+    mm_text_add(out, "\n# Operations\n\n"
+                     "Each is an item of [`ops`](ops.md): `{\"op\": NAME}` with its\n"
+                     "parameters.\n\n");
     write_ops(write_link, out);
     write_ops(write_section, out);
 }

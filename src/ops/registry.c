@@ -11,7 +11,8 @@
     X(simplify)  \
     X(optimize)  \
     X(cut)       \
-    X(fracture)
+    X(fracture)  \
+    X(explode)
 
 #define DECLARE(name) extern const struct mm_op mm_##name##_op;
 OPS(DECLARE)

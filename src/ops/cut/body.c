@@ -10,7 +10,7 @@ bool mm_add_corner(struct mm_bench *bench, struct mm_body *body, uint32_t point,
     size_t number = bench->model->vertex_count + bench->made.count;
     if (number >= INT32_MAX)
         return mm_fail(err, MM_ERR_OUTPUT_TOO_LARGE, NULL,
-                       "The cuts would make over 2^31 vertices. Cut a coarser mesh.");
+                       "the cuts would make over 2^31 vertices; cut a coarser mesh");
     return MM_APPEND(memory, bench->made, err, *vertex) &&
            MM_APPEND(memory, body->corners, err,
                      (struct mm_body_corner){point, (uint32_t)number, part});

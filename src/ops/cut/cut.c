@@ -36,7 +36,7 @@ static bool settle(void *raw, struct mm_error *err)
     const struct options *options = raw;
     return options->normal[0] != 0 || options->normal[1] != 0 || options->normal[2] != 0 ||
            mm_fail(err, MM_ERR_INVALID_VALUE, "/normal",
-                   "The normal is zero, and so gives no plane. [0, 1, 0] makes a level cut.");
+                   "a normal of zero gives no plane; [0, 1, 0] makes a level cut");
 }
 
 struct knife {

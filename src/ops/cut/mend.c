@@ -54,9 +54,9 @@ static bool give_areas(const struct mm_bench *bench, struct mm_body *body, struc
         if (sound)
             return true;
     }
-    return mm_fail(err, MM_ERR_PRECISION, NULL,
-                   "The mesh has detail here that is too fine for float32 to cut. Put a \"weld\" "
-                   "before this op.");
+    return mm_fail(
+        err, MM_ERR_PRECISION, NULL,
+        "the mesh has detail that is too fine for float32 to cut; put a weld before this op");
 }
 
 static bool mend_frames(struct mm_bench *bench, struct mm_body *body, size_t triangle,

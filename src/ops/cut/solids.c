@@ -79,7 +79,7 @@ static void find_bounds(struct mm_solids *solids, const struct mm_body *body)
 
 static bool could_hold(const struct mm_shell *shell, const struct mm_shell *inner, double tolerance)
 {
-    if (shell->kind != MM_SOLID || shell->mass.six_volumes <= -inner->mass.six_volumes)
+    if (shell->kind != MM_SOLID || shell->mass.six_volumes <= fabs(inner->mass.six_volumes))
         return false;
     for (int axis = 0; axis < 3; axis++)
         if (inner->bounds.min[axis] < shell->bounds.min[axis] - 2 * tolerance ||
@@ -146,16 +146,27 @@ static uint32_t find_holder(const struct mm_solids *solids, const struct mm_body
     return best;
 }
 
+static double thickness_of(const struct mm_shell *shell)
+{
+    return fabs(shell->mass.six_volumes) / (1.5 * shell->mass.two_areas);
+}
+
+/* Of a shell that is buried in no solid. */
 static enum mm_shell_kind kind_of(const struct mm_shell *shell, double tolerance)
 {
     if (shell->rim != 0)
         return MM_OPEN;
-    double thickness = fabs(shell->mass.six_volumes) / (1.5 * shell->mass.two_areas);
-    if (thickness > (shell->capped ? tolerance / 32 : tolerance))
+    if (thickness_of(shell) > tolerance / 32)
         return shell->mass.six_volumes > 0 ? MM_SOLID : MM_CAVITY;
     /* The area of a strip across the whole model, a few tolerances wide. */
     double strip = tolerance * tolerance * 16 / MM_FLOAT32_NOISE;
-    return shell->capped || shell->mass.two_areas < strip ? MM_SHAVING : MM_SHEET;
+    return shell->capped || shell->mass.two_areas < strip ? MM_SHAVING : MM_OPEN;
+}
+
+/* Two sides with nothing between, as where the halves of an earlier cut meet. */
+static bool is_sheet(const struct mm_shell *shell, double tolerance)
+{
+    return shell->rim == 0 && thickness_of(shell) <= tolerance;
 }
 
 static bool find_holders(const struct mm_bench *bench, struct mm_solids *solids,
@@ -164,7 +175,8 @@ static bool find_holders(const struct mm_bench *bench, struct mm_solids *solids,
     bool bounded = false;
     for (size_t i = 0; i < solids->shells.count; i++) {
         struct mm_shell *shell = &solids->shells.at[i];
-        if (shell->kind != MM_CAVITY && shell->kind != MM_SHEET)
+        bool sheet = is_sheet(shell, bench->tolerance);
+        if (shell->kind == MM_SHAVING || (shell->kind != MM_CAVITY && !sheet))
             continue;
         if (!mm_work_wanted(bench->work, err))
             return false;
@@ -172,10 +184,10 @@ static bool find_holders(const struct mm_bench *bench, struct mm_solids *solids,
             find_bounds(solids, body);
         bounded = true;
         uint32_t holder = find_holder(solids, body, shell, bench->tolerance);
-        if (shell->kind == MM_CAVITY)
+        if (!sheet)
             shell->owner = holder;
-        else
-            shell->kind = holder == MM_NONE ? MM_OPEN : MM_SHAVING;
+        else if (holder != MM_NONE)
+            shell->kind = MM_SHAVING;
     }
     return true;
 }
@@ -218,7 +230,7 @@ bool mm_find_solids(const struct mm_bench *bench, struct mm_solids *solids,
         measure_shell(shell, solids->order.at, body);
         shell->kind = kind_of(shell, bench->tolerance);
     }
-    if (!find_holders(bench, solids, body, err))
+    if (solids->shells.count > 1 && !find_holders(bench, solids, body, err))
         return false;
     settle_owners(solids);
     return true;

@@ -10,7 +10,6 @@ enum mm_shell_kind {
     MM_OPEN,
     MM_SOLID,
     MM_CAVITY,
-    MM_SHEET,   /* two sides with nothing between, as where the halves of an earlier cut meet */
     MM_SHAVING, /* a sheet made by rounding, or buried in a solid: it is dropped */
 };
 

@@ -1,5 +1,6 @@
 core_sources += \
 	%D%/displace.c \
+	%D%/explode.c \
 	%D%/flip.c \
 	%D%/normals.c \
 	%D%/outward.c %D%/outward.h \

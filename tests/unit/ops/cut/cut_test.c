@@ -373,6 +373,24 @@ TEST(parts_keep_their_materials_and_later_caps_join_the_first)
     specimen_close(&land);
 }
 
+TEST(a_crumb_that_one_cut_leaves_is_still_solid_after_the_next)
+{
+    struct specimen needle;
+    specimen_open(&needle, &(struct recipe){
+                               "needle", "'generator':'cylinder','radius':0.005,'resolution':[8,1]",
+                               .ops = "{'op':'transform','rotate':[31,17,53]}"});
+    const struct plane planes[] = {
+        {{-0.688, 0.639, 0.172}, {0.5910637974739075, -0.6399354338645935, -0.491071492433548}},
+        {{0.3170242282181128, 0.7471572285131077, -0.5841675398405167},
+         {0.5938941240310669, -0.6392052173614502, -0.48860153555870056}},
+        {{-0.063, 0.598, 0.182}, {-0.5899191498756409, 0.6384287476539612, 0.4943977892398834}},
+    };
+    struct outcome cut = apply_cuts(&needle, planes, 3, "");
+    EXPECT_SOUND(check_cuts, &needle, &cut, planes, 3);
+    outcome_free(&cut);
+    specimen_close(&needle);
+}
+
 TEST(a_plane_needs_a_direction)
 {
     expect_refusal("{\"generator\":\"box\",\"ops\":[{\"op\":\"cut\",\"normal\":[0,0,0]}]}",

@@ -1,0 +1,78 @@
+#include "geometry/frames.h"
+#include "ops/op.h"
+#include "ops/shape/reshaping.h"
+
+struct options {
+    double amount;
+};
+
+static const struct mm_param params[] = {
+    {MM_REAL(struct options, amount), .min = 0, .max = 100, .preset = {0.3}, .usual = {0, 2},
+     .help = "How far each piece moves, as a share of its pivot's distance from the middle of the "
+             "mesh."},
+    {0},
+};
+
+static const char *const examples[] = {
+    "{\"generator\": \"icosphere\", \"ops\": [\"cut\", {\"op\": \"cut\", \"normal\": [1, 0, 0]}, "
+    "{\"op\": \"cut\", \"normal\": [0, 0, 1]}, {\"op\": \"explode\", \"amount\": 0.6}]}",
+    NULL,
+};
+
+struct explosion {
+    struct mm_model *model;
+    double amount;
+};
+
+static bool move_pieces(struct mm_work *work, void *state, size_t index, struct mm_error *err)
+{
+    (void)index;
+    const struct explosion *explosion = state;
+    struct mm_model *model = explosion->model;
+    struct mm_bounds bounds = mm_model_bounds(model);
+    struct mm_vec3 middle =
+        mm_vec3_scale(mm_vec3_add(mm_vec3_of(bounds.min), mm_vec3_of(bounds.max)), 0.5);
+    if (mm_vec3_distance(mm_vec3_of(bounds.min), mm_vec3_of(bounds.max)) * explosion->amount > 1e12)
+        return mm_fail(err, MM_ERR_OUT_OF_RANGE, "/amount",
+                       "the pieces would move over 1e12 m; use a smaller amount");
+    for (uint32_t i = 0; i < model->part_count; i++) {
+        const struct mm_part *part = &model->parts[i];
+        float *pivot = model->pieces[part->piece].pivot;
+        struct mm_vec3 step =
+            mm_vec3_scale(mm_vec3_sub(mm_vec3_of(pivot), middle), explosion->amount);
+        for (uint32_t k = part->first_vertex; k < part->first_vertex + part->vertex_count; k++) {
+            float *position = model->vertices[k].position;
+            mm_vec3_store(position, mm_vec3_add(mm_vec3_of(position), step));
+        }
+        if (i + 1 == model->part_count || part[1].piece != part->piece)
+            mm_vec3_store(pivot, mm_vec3_add(mm_vec3_of(pivot), step));
+    }
+    return mm_mend_moved_model(model, work, err) &&
+           mm_compute_normals(model, 0, MM_REDO_UNFIT, work, err) &&
+           mm_compute_tangents(model, MM_REDO_UNFIT, work, err);
+}
+
+static bool apply(const void *raw, struct mm_model *model, struct mm_findings *findings,
+                  struct mm_work *work, struct mm_error *err)
+{
+    (void)findings;
+    const struct options *options = raw;
+    if (model->piece_count < 2)
+        return true;
+    struct explosion *explosion = mm_alloc(&work->memory, 1, sizeof *explosion, err);
+    if (!explosion)
+        return false;
+    *explosion = (struct explosion){model, options->amount};
+    return mm_work_add(work, move_pieces, explosion, 1, model->vertex_count, err);
+}
+
+const struct mm_op mm_explode_op = {
+    .name = "explode",
+    .description = "Moves the pieces of a cut, fracture or group apart, to show what is between "
+                   "them. A fracture's sites stay where they were.",
+    .revision = 1,
+    .params = params,
+    .options_size = sizeof(struct options),
+    .examples = examples,
+    .apply = apply,
+};
