@@ -8,8 +8,11 @@
 #include <stdint.h>
 #include <string.h>
 
-#ifdef __SSE2__
+/* The wider header alone takes longer to compile than most of our files. */
+#if defined(MM_KERNEL_AVX2)
 #include <immintrin.h>
+#elif defined(__SSE2__)
+#include <emmintrin.h>
 #endif
 
 #ifdef MM_KERNEL_AVX2
