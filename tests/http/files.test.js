@@ -44,17 +44,19 @@ async function assertFaithful(server, request) {
   assert.equal(headers["content-type"], type);
   let corner = 0;
   for (const { attributes } of read(body)) {
-    for (let i = 0; i < attributes.position.count; i++) {
-      const vertex = bin.index(corner++);
-      for (const name of names) {
-        for (let axis = 0; axis < attributes[name].itemSize; axis++) {
-          const found = attributes[name].getComponent(i, axis);
-          if (!Object.is(found, bin.attributes[name](vertex, axis))) {
+    const { count } = attributes.position;
+    for (const name of names) {
+      const [found, expected] = [attributes[name], bin.attributes[name]];
+      for (let i = 0; i < count; i++) {
+        const vertex = bin.index(corner + i);
+        for (let axis = 0; axis < found.itemSize; axis++) {
+          if (!Object.is(found.getComponent(i, axis), expected(vertex, axis))) {
             assert.fail(`${label}: ${name} of vertex ${vertex}`);
           }
         }
       }
     }
+    corner += count;
   }
   assert.equal(corner, bin.descriptor.index_count, label);
 }

@@ -2,12 +2,21 @@
 // of the bin container.
 import assert from "node:assert/strict";
 import validator from "gltf-validator";
-import { Vector3 } from "three";
+import { LoadingManager, Vector3 } from "three";
 import { MeshoptDecoder } from "three/addons/libs/meshopt_decoder.module.js";
 import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
 
 // three.js reports a data URI's progress with an event that only browsers have.
 globalThis.ProgressEvent ??= class extends Event {};
+
+/** Node's fetch takes longer over a data URI than three.js over all the rest, so it gets a blob. */
+function withBlobs(blobs) {
+  return new LoadingManager().setURLModifier((uri) => {
+    const [prefix] = /^data:[^,]*;base64,/.exec(uri) ?? assert.fail("a buffer is not embedded");
+    blobs.push(URL.createObjectURL(new Blob([Buffer.from(uri.slice(prefix.length), "base64")])));
+    return blobs.at(-1);
+  });
+}
 
 /** The presets, and layouts with every attribute, padding and several buffers. */
 export const LAYOUTS = [
@@ -33,8 +42,10 @@ export async function assertValidGltf(bytes, label = "") {
 
 /** three.js's meshes for a GLB or glTF, in the order of the mesh's parts. */
 export async function loadMeshes(bytes) {
-  const loader = new GLTFLoader().setMeshoptDecoder(MeshoptDecoder);
+  const blobs = [];
+  const loader = new GLTFLoader(withBlobs(blobs)).setMeshoptDecoder(MeshoptDecoder);
   const { scene } = await loader.parseAsync(new Uint8Array(bytes).buffer, "");
+  blobs.forEach((url) => URL.revokeObjectURL(url));
   scene.updateMatrixWorld(true);
   const meshes = [];
   scene.traverse((object) => object.isMesh && meshes.push(object));
@@ -48,19 +59,19 @@ export function worldPosition(mesh, vertex) {
 }
 
 const COMPONENTS = {
-  float32: [4, (bytes, at) => bytes.readFloatLE(at)],
-  uint32: [4, (bytes, at) => bytes.readUInt32LE(at)],
-  uint16: [2, (bytes, at) => bytes.readUInt16LE(at)],
-  snorm16: [2, (bytes, at) => Math.max(bytes.readInt16LE(at) / 32767, -1)],
-  unorm16: [2, (bytes, at) => bytes.readUInt16LE(at) / 65535],
-  snorm8: [1, (bytes, at) => Math.max(bytes.readInt8(at) / 127, -1)],
-  unorm8: [1, (bytes, at) => bytes.readUInt8(at) / 255],
+  float32: [4, (view, at) => view.getFloat32(at, true)],
+  uint32: [4, (view, at) => view.getUint32(at, true)],
+  uint16: [2, (view, at) => view.getUint16(at, true)],
+  snorm16: [2, (view, at) => Math.max(view.getInt16(at, true) / 32767, -1)],
+  unorm16: [2, (view, at) => view.getUint16(at, true) / 65535],
+  snorm8: [1, (view, at) => Math.max(view.getInt8(at) / 127, -1)],
+  unorm8: [1, (view, at) => view.getUint8(at) / 255],
 };
 
-function attributeReader(payload, buffer, { format, offset, decode }) {
+function attributeReader(view, { offset: start, stride }, { format, offset, decode }) {
   const [size, read] = COMPONENTS[format.split("x")[0]];
   return (vertex, axis) => {
-    const value = read(payload, buffer.offset + vertex * buffer.stride + offset + axis * size);
+    const value = read(view, start + vertex * stride + offset + axis * size);
     return decode ? value * decode.scale + decode.offset[axis] : value;
   };
 }
@@ -74,14 +85,15 @@ export function readBin(bytes) {
   const start = 16 + bytes.readUInt32LE(8);
   const descriptor = JSON.parse(bytes.toString("utf8", 16, start));
   const payload = bytes.subarray(start);
+  const view = new DataView(payload.buffer, payload.byteOffset, payload.length);
   const attributes = {};
   for (const buffer of descriptor.vertex_buffers) {
     for (const attribute of buffer.attributes) {
-      attributes[attribute.name] = attributeReader(payload, buffer, attribute);
+      attributes[attribute.name] = attributeReader(view, buffer, attribute);
     }
   }
   const [size, read] = COMPONENTS[descriptor.index_buffer.format];
-  const index = (corner) => read(payload, descriptor.index_buffer.offset + corner * size);
+  const index = (corner) => read(view, descriptor.index_buffer.offset + corner * size);
   return { descriptor, payload, attributes, index };
 }
 
