@@ -19,8 +19,10 @@ test("a clone and its tarball each give a copy that serves", async (t) => {
     folder,
   );
   // Of the unit tests, distcheck compiles all and runs one suite: `make check` has run the rest.
+  // Where sh is dash, libtool takes half the time that it takes in bash.
   shell(
-    `autoreconf -i
+    `export CONFIG_SHELL=/bin/sh
+    autoreconf -i
     ./configure -q --without-systemd --prefix=${folder}/from-clone CFLAGS='-O0 -Werror'
     make -s -j$(nproc) install
     CK_RUN_SUITE=library_test INSTALLED_COPY=${folder}/from-tarball \

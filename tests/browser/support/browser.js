@@ -4,9 +4,10 @@ import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { chromium } from "playwright-core";
 
+/** The headless shell opens no windows, and so takes far less time over each page. */
 export const executablePath =
   process.env.CHROMIUM ??
-  ["chromium", "chromium-browser", "google-chrome"]
+  ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"]
     .flatMap((name) => process.env.PATH.split(delimiter).map((folder) => join(folder, name)))
     .find(existsSync);
 
