@@ -1,7 +1,9 @@
 core_sources += \
+	%D%/builder.c %D%/builder.h \
 	%D%/corners.c %D%/corners.h \
 	%D%/delaunay.c %D%/delaunay.h \
 	%D%/fit.c %D%/fit.h \
+	%D%/flat_frame.h \
 	%D%/flat_triangles.c %D%/flat_triangles.h \
 	%D%/frames.h %D%/normals.c %D%/tangents.c \
 	%D%/lattice.h \

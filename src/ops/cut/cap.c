@@ -1,27 +1,15 @@
 #include "ops/cut/cap.h"
 
+#include "geometry/flat_frame.h"
+
 /* Each spot of the outline gets a corner, and in the same order. */
 struct cap {
     struct mm_bench *bench;
     struct mm_capper *capper;
     struct mm_body *body;
     struct mm_view view;
-    struct mm_vec3 right, down;
-    struct mm_vertex vertex; /* what its corners share */
+    struct mm_flat_frame frame;
 };
-
-/* A picture on an upright face stands upright, and on a level one runs along X. */
-static void choose_frame(struct cap *cap, struct mm_vec3 normal)
-{
-    struct mm_vec3 right = {normal.z, 0, -normal.x};
-    if (mm_vec3_length(right) < 0x1p-10)
-        right = mm_vec3_add_scaled((struct mm_vec3){1, 0, 0}, normal, -normal.x);
-    cap->right = mm_vec3_unit(right);
-    cap->down = mm_vec3_cross(cap->right, normal);
-    cap->vertex = (struct mm_vertex){.tangent = {[3] = 1}, .color = {1, 1, 1, 1}};
-    mm_vec3_store(cap->vertex.normal, normal);
-    mm_vec3_store(cap->vertex.tangent, cap->right);
-}
 
 static bool add_spot(struct cap *cap, uint32_t point, struct mm_error *err)
 {
@@ -37,10 +25,10 @@ static bool add_spot(struct cap *cap, uint32_t point, struct mm_error *err)
     double shift = ++*hidden * cap->bench->tolerance * 0x1p-12;
     struct mm_spot spot = {{seen[0] + shift, seen[1] + shift / 3}, MM_NONE, MM_NONE};
 
-    cap->vertex.uv[0] = mm_to_float(mm_vec3_dot(cap->right, mm_vec3_of(at)));
-    cap->vertex.uv[1] = mm_to_float(mm_vec3_dot(cap->down, mm_vec3_of(at)));
+    struct mm_vertex vertex = {.position = {at[0], at[1], at[2]}, .color = {1, 1, 1, 1}};
+    mm_flat_frame_apply(&cap->frame, &vertex);
     return MM_APPEND(memory, cap->capper->filler.outline.spots, err, spot) &&
-           mm_add_corner(cap->bench, cap->body, point, MM_INSIDE, &cap->vertex, err);
+           mm_add_corner(cap->bench, cap->body, point, MM_INSIDE, &vertex, err);
 }
 
 static bool find_spot(struct cap *cap, uint32_t point, uint32_t *spot, struct mm_error *err)
@@ -64,7 +52,7 @@ static bool cap_face(struct cap *cap, const struct mm_face *face, struct mm_erro
     struct mm_outline *outline = &filler->outline;
     uint32_t first_corner = (uint32_t)body->corners.count;
     cap->view = mm_view_along(face->plane.normal);
-    choose_frame(cap, face->plane.normal);
+    cap->frame = mm_flat_frame_of(face->plane.normal);
     mm_map_clear(&cap->capper->spot_numbers);
     mm_map_clear(&cap->capper->places);
     outline->spots.count = 0;

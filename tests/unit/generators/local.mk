@@ -23,3 +23,6 @@ include %D%/terrain/local.mk
 include %D%/heightmap/local.mk
 include %D%/tin/local.mk
 include %D%/hex/local.mk
+include %D%/voxels/local.mk
+include %D%/dungeon/local.mk
+include %D%/city/local.mk
