@@ -45,16 +45,16 @@ void mm_body_measure(struct mm_body *body)
     body->bounds = bounds;
 }
 
-/* Of the parts from `first` up to `end`. `twins` has room for their vertices. */
-static bool make_body(struct mm_model *model, uint32_t first, uint32_t end, uint32_t *twins,
-                      struct mm_body *body, struct mm_memory *memory, struct mm_error *err)
+/* Of one piece: the parts from `first` up to `end`. `twins` has room for their vertices. */
+static bool add_corners(const struct mm_model *model, uint32_t first, uint32_t end, uint32_t *twins,
+                        struct mm_body *body, struct mm_memory *memory, struct mm_error *err)
 {
-    const struct mm_part *start = &model->parts[first], *last = &model->parts[end - 1];
-    const struct mm_vertex *vertices = model->vertices + start->first_vertex;
-    uint32_t count = last->first_vertex + last->vertex_count - start->first_vertex;
-    if (!mm_find_twins(vertices, count, twins, memory, err) ||
-        !MM_MAKE_ROOM(memory, body->points, count, err) ||
-        !MM_RESIZE(memory, body->corners, count, err))
+    const struct mm_part *last = &model->parts[end - 1];
+    uint32_t start = model->parts[first].first_vertex;
+    const struct mm_vertex *vertices = model->vertices + start;
+    struct mm_body_corner *corners = body->corners.at + start;
+    if (!mm_find_twins(vertices, last->first_vertex + last->vertex_count - start, twins, memory,
+                       err))
         return false;
     for (uint32_t part = first, i = 0; part < end; part++) {
         for (uint32_t stop = i + model->parts[part].vertex_count; i < stop; i++) {
@@ -63,15 +63,30 @@ static bool make_body(struct mm_model *model, uint32_t first, uint32_t end, uint
                 memcpy(body->points.at[body->points.count++].at, vertices[i].position,
                        sizeof(struct mm_point));
             else
-                point = body->corners.at[twins[i]].point;
-            body->corners.at[i] = (struct mm_body_corner){point, start->first_vertex + i, part};
+                point = corners[twins[i]].point;
+            corners[i] = (struct mm_body_corner){point, start + i, part};
         }
     }
-    uint32_t *indices = model->indices + 3 * (size_t)start->first_triangle;
-    body->triangles.at = (struct mm_triangle *)indices;
-    body->triangles.count = last->first_triangle + last->triangle_count - start->first_triangle;
-    for (size_t i = 0; start->first_vertex && i < 3 * body->triangles.count; i++)
-        indices[i] -= start->first_vertex;
+    return true;
+}
+
+bool mm_body_of(struct mm_model *model, struct mm_body *body, struct mm_memory *memory,
+                struct mm_error *err)
+{
+    uint32_t *twins = mm_alloc(memory, model->vertex_count, sizeof *twins, err);
+    if (!twins || !MM_MAKE_ROOM(memory, body->points, model->vertex_count, err) ||
+        !MM_RESIZE(memory, body->corners, model->vertex_count, err))
+        return false;
+    for (uint32_t first = 0, end = 0; first < model->part_count; first = end) {
+        while (end < model->part_count && model->parts[end].piece == model->parts[first].piece)
+            end++;
+        if (!add_corners(model, first, end, twins, body, memory, err))
+            return false;
+    }
+    mm_free(memory, twins);
+    body->triangles.at = (struct mm_triangle *)model->indices;
+    body->triangles.count = body->triangles.room = model->triangle_count;
+    model->indices = NULL;
 
     uint64_t rim = 0;
     for (size_t i = 0; !(model->guarantees & MM_CLOSED) && i < body->triangles.count; i++)
@@ -79,33 +94,6 @@ static bool make_body(struct mm_model *model, uint32_t first, uint32_t end, uint
     body->closed = rim == 0;
     mm_body_measure(body);
     return true;
-}
-
-bool mm_bodies_of(struct mm_model *model, struct mm_body **bodies, struct mm_memory *memory,
-                  struct mm_error *err)
-{
-    *bodies = mm_zalloc(memory, model->piece_count, sizeof **bodies, err);
-    uint32_t *twins = *bodies ? mm_alloc(memory, model->vertex_count, sizeof *twins, err) : NULL;
-    if (!twins)
-        return false;
-    for (uint32_t first = 0, end = 0; first < model->part_count; first = end) {
-        uint32_t piece = model->parts[first].piece;
-        while (end < model->part_count && model->parts[end].piece == piece)
-            end++;
-        if (!make_body(model, first, end, twins, &(*bodies)[piece], memory, err))
-            return false;
-    }
-    mm_free(memory, twins);
-    return true;
-}
-
-void mm_bodies_release(struct mm_body *bodies, size_t count, struct mm_memory *memory)
-{
-    for (size_t i = 0; i < count; i++) {
-        bodies[i].triangles.at = NULL;
-        mm_body_release(&bodies[i], memory);
-    }
-    mm_free(memory, bodies);
 }
 
 bool mm_body_copy(struct mm_body *copy, const struct mm_body *body, struct mm_memory *memory,

@@ -1,8 +1,8 @@
-/* One piece of a model on its way through the knife.
+/* A model, or one solid of it, on its way through the knife.
  *
  * Shape and attributes are kept apart. Triangles join corners, and corners stand on points, of
- * which there is one to a position. Every step keeps each edge between points walked equally often
- * each way, so a closed body stays closed whatever rounding does to the positions.
+ * which a piece has one to a position. Every step keeps each edge between points walked equally
+ * often each way, so a closed body stays closed whatever rounding does to the positions.
  *
  * The faces that cuts open stay outlines until the last cut, and only then become triangles. */
 #ifndef MM_OPS_CUT_BODY_H
@@ -101,14 +101,20 @@ struct mm_view {
 
 struct mm_view mm_view_along(struct mm_vec3 normal);
 
+static inline uint64_t mm_place_key(float across, float up)
+{
+    float seen[2] = {across + 0.0F, up + 0.0F}; /* never -0 */
+    uint64_t key;
+    memcpy(&key, seen, sizeof key);
+    return key;
+}
+
 /* Its sum over some triangles is zero if they are closed, and else only once in 2^64. */
 uint64_t mm_rim_checksum(const struct mm_body *body, size_t triangle);
 
-/* Makes a body of each piece. They borrow the model's indices, which are renumbered, and are only
- * to be read. */
-bool mm_bodies_of(struct mm_model *model, struct mm_body **bodies, struct mm_memory *memory,
-                  struct mm_error *err);
-void mm_bodies_release(struct mm_body *bodies, size_t count, struct mm_memory *memory);
+/* The body takes the model's indices for its triangles. */
+bool mm_body_of(struct mm_model *model, struct mm_body *body, struct mm_memory *memory,
+                struct mm_error *err);
 
 bool mm_body_copy(struct mm_body *copy, const struct mm_body *body, struct mm_memory *memory,
                   struct mm_error *err);

@@ -11,24 +11,27 @@ struct cap {
     struct mm_flat_frame frame;
 };
 
-static bool add_spot(struct cap *cap, uint32_t point, struct mm_error *err)
+static bool add_corner(const struct cap *cap, uint32_t point, struct mm_error *err)
 {
-    struct mm_memory *memory = &cap->bench->work->memory;
     const float *at = cap->body->points.at[point].at;
-    float seen[2] = {at[cap->view.across] + 0.0F, at[cap->view.up] + 0.0F};
-    uint64_t key;
-    memcpy(&key, seen, sizeof key);
-    uint32_t *hidden = mm_map_entry(&cap->capper->places, key, memory, err);
-    if (!hidden)
-        return false;
-    /* Points that hide one another must stay apart, or the triangulator would take them for one. */
-    double shift = ++*hidden * cap->bench->tolerance * 0x1p-12;
-    struct mm_spot spot = {{seen[0] + shift, seen[1] + shift / 3}, MM_NONE, MM_NONE};
-
     struct mm_vertex vertex = {.position = {at[0], at[1], at[2]}, .color = {1, 1, 1, 1}};
     mm_flat_frame_apply(&cap->frame, &vertex);
-    return MM_APPEND(memory, cap->capper->filler.outline.spots, err, spot) &&
-           mm_add_corner(cap->bench, cap->body, point, MM_INSIDE, &vertex, err);
+    return mm_add_corner(cap->bench, cap->body, point, MM_INSIDE, &vertex, err);
+}
+
+/* For a spot that the filler added. */
+static bool add_point(const struct cap *cap, const struct mm_plane *plane, struct mm_vec2 spot,
+                      struct mm_error *err)
+{
+    double normal[3] = {plane->normal.x, plane->normal.y, plane->normal.z}, at[3] = {0};
+    int depth = 3 - cap->view.across - cap->view.up;
+    at[cap->view.across] = spot.x;
+    at[cap->view.up] = spot.y;
+    at[depth] = (plane->offset - mm_vec3_dot(plane->normal, mm_vec3_from(at))) / normal[depth];
+    struct mm_point point;
+    mm_vec3_store(point.at, mm_vec3_from(at));
+    return MM_APPEND(&cap->bench->work->memory, cap->body->points, err, point) &&
+           add_corner(cap, (uint32_t)cap->body->points.count - 1, err);
 }
 
 static bool find_spot(struct cap *cap, uint32_t point, uint32_t *spot, struct mm_error *err)
@@ -41,7 +44,10 @@ static bool find_spot(struct cap *cap, uint32_t point, uint32_t *spot, struct mm
     if (is_new)
         *known = (uint32_t)cap->capper->filler.outline.spots.count;
     *spot = *known;
-    return !is_new || add_spot(cap, point, err);
+    const float *at = cap->body->points.at[point].at;
+    return !is_new || (mm_filler_add_spot(cap->bench, &cap->capper->filler, at[cap->view.across],
+                                          at[cap->view.up], err) &&
+                       add_corner(cap, point, err));
 }
 
 static bool cap_face(struct cap *cap, const struct mm_face *face, struct mm_error *err)
@@ -54,8 +60,7 @@ static bool cap_face(struct cap *cap, const struct mm_face *face, struct mm_erro
     cap->view = mm_view_along(face->plane.normal);
     cap->frame = mm_flat_frame_of(face->plane.normal);
     mm_map_clear(&cap->capper->spot_numbers);
-    mm_map_clear(&cap->capper->places);
-    outline->spots.count = 0;
+    mm_filler_clear(filler);
     if (!MM_RESIZE(memory, outline->edges, face->edge_count, err))
         return false;
     for (size_t i = 0; i < face->edge_count; i++) {
@@ -67,6 +72,9 @@ static bool cap_face(struct cap *cap, const struct mm_face *face, struct mm_erro
     if (!mm_fill_outline(cap->bench, filler, body->closed, err) ||
         !MM_MAKE_ROOM(memory, body->triangles, filler->triangles.count, err))
         return false;
+    for (size_t i = body->corners.count - first_corner; i < outline->spots.count; i++)
+        if (!add_point(cap, &face->plane, outline->spots.at[i].at, err))
+            return false;
     for (size_t i = 0; i < filler->triangles.count; i++) {
         struct mm_triangle triangle = filler->triangles.at[i];
         for (int k = 0; k < 3; k++)
@@ -90,5 +98,4 @@ void mm_capper_release(struct mm_capper *capper, struct mm_memory *memory)
 {
     mm_filler_release(&capper->filler, memory);
     mm_map_release(&capper->spot_numbers, memory);
-    mm_map_release(&capper->places, memory);
 }

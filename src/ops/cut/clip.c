@@ -72,9 +72,7 @@ static enum mm_remains judge_points(const struct clip *clip)
 /* Points of the plane that look the same along the view are one. */
 static uint32_t *place_entry(const struct clip *clip, const struct mm_point *point)
 {
-    float seen[2] = {point->at[clip->view.across] + 0.0F, point->at[clip->view.up] + 0.0F};
-    uint64_t key;
-    memcpy(&key, seen, sizeof key);
+    uint64_t key = mm_place_key(point->at[clip->view.across], point->at[clip->view.up]);
     return mm_map_entry(&clip->knife->places, key, clip->memory, clip->err);
 }
 

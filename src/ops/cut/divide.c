@@ -5,6 +5,7 @@
 #include "ops/cut/clip.h"
 #include "ops/cut/haul.h"
 #include "ops/cut/mend.h"
+#include "ops/cut/separate.h"
 
 struct share {
     struct mm_bench bench;
@@ -16,7 +17,7 @@ struct division {
     struct mm_cells cells;
     struct mm_model *model, given;
     struct mm_findings *findings;
-    struct mm_body *bodies;
+    struct mm_bodies bodies;
     struct share *shares;
     double tolerance;
 };
@@ -69,8 +70,8 @@ static bool fill_cell(struct mm_work *work, void *state, size_t index, struct mm
         .haul = {.label = cell.label, .filled = division->cells.filled},
     };
     struct tools tools = {.capper.filler.triangulator.work = work};
-    for (uint32_t i = 0; i < division->given.piece_count; i++)
-        if (!take_share(&share, &tools, &cell, &division->bodies[i], err))
+    for (size_t i = 0; i < division->bodies.list.count; i++)
+        if (!take_share(&share, &tools, &cell, &division->bodies.list.at[i], err))
             return false;
     division->shares[index] = share;
 
@@ -87,9 +88,9 @@ static bool allocate_result(struct mm_work *work, void *state, size_t index, str
 {
     (void)index;
     struct division *division = state;
-    mm_bodies_release(division->bodies, division->given.piece_count, &work->memory);
-    mm_free(&work->memory, division->given.indices);
-    division->given.indices = NULL;
+    for (size_t i = 0; i < division->bodies.list.count; i++)
+        mm_body_release(&division->bodies.list.at[i], &work->memory);
+    mm_free(&work->memory, division->bodies.list.at);
 
     struct mm_model_size size = {0};
     for (uint32_t i = 0; i < division->cells.count; i++) {
@@ -136,22 +137,24 @@ static bool make_bodies(struct mm_work *work, void *state, size_t index, struct 
 {
     (void)index;
     struct division *division = state;
-    if (!mm_bodies_of(&division->given, &division->bodies, &work->memory, err))
+    struct mm_body whole = {0};
+    if (!mm_body_of(&division->given, &whole, &work->memory, err))
         return false;
-    for (uint32_t i = 0; i < division->given.piece_count; i++) {
-        const struct mm_bounds *bounds = &division->bodies[i].bounds;
-        for (int axis = 0; axis < 3; axis++) {
-            double reach = MM_MAX(-bounds->min[axis], bounds->max[axis]);
-            division->tolerance = MM_MAX(division->tolerance, reach * MM_FLOAT32_NOISE);
-        }
+    for (int axis = 0; axis < 3; axis++) {
+        double reach = MM_MAX(-whole.bounds.min[axis], whole.bounds.max[axis]);
+        division->tolerance = MM_MAX(division->tolerance, reach * MM_FLOAT32_NOISE);
     }
-    return true;
+    struct mm_bench bench = {
+        .work = work, .model = &division->given, .tolerance = division->tolerance};
+    return mm_separate(&bench, &whole, &division->bodies, err);
 }
 
 bool mm_divide(struct mm_model *model, const struct mm_cells *cells, struct mm_findings *findings,
                struct mm_work *work, struct mm_error *err)
 {
     findings->capped |= cells->filled;
+    if (!model->triangle_count)
+        return true;
     struct division *division = mm_zalloc(&work->memory, 1, sizeof *division, err);
     if (!division)
         return false;
@@ -162,7 +165,7 @@ bool mm_divide(struct mm_model *model, const struct mm_cells *cells, struct mm_f
         return false;
     uint64_t size = model->triangle_count, each = size / cells->count;
     uint64_t planes = (uint64_t)cells->most_planes * (model->piece_count + 16);
-    return mm_work_add(work, make_bodies, division, 1, size, err) &&
+    return mm_work_add(work, make_bodies, division, 1, 3 * size, err) &&
            mm_work_add(work, fill_cell, division, cells->count,
                        size + 4 * each + planes + MM_TASK_ITEMS / 2, err) &&
            mm_work_add(work, allocate_result, division, 1, cells->count, err) &&

@@ -1,13 +1,14 @@
 #include "ops/cut/fill.h"
 
-#include "base/size.h"
+#include "base/random.h"
 
 /* In tolerances: how far rounding can push a point across an edge, and the length under which an
  * edge has no direction worth keeping. */
 enum { SLIGHT = 4, SHORT = 16 };
 
-/* The edges that may be triangulated in vain before whole loops are thinned instead. */
-enum { RETRIES = 64, SPARE_EDGES = 1 << 18 };
+/* Whole loops are thinned instead once cures have cost this much: edges triangulated in vain, or
+ * triangles, each in proportion to the outline and with some to spare. */
+enum { RETRIES = 64, SPARE_EDGES = 1 << 18, CURES = 4, SPARE_CURES = 64 };
 
 struct job {
     struct mm_bench *bench;
@@ -15,7 +16,7 @@ struct job {
     struct mm_outline *outline;
     struct mm_memory *memory;
     bool closed;
-    int64_t patience;
+    int64_t patience, cures;
     struct mm_error *err;
 };
 
@@ -25,6 +26,34 @@ struct detour {
     uint32_t edge, via;
     double cost;
 };
+
+static uint32_t *place_entry(struct mm_filler *filler, float x, float y, struct mm_memory *memory,
+                             struct mm_error *err)
+{
+    return mm_map_entry(&filler->places, mm_place_key(x, y), memory, err);
+}
+
+void mm_filler_clear(struct mm_filler *filler)
+{
+    mm_map_clear(&filler->places);
+    mm_map_clear(&filler->carved);
+    filler->outline.spots.count = filler->triangles.count = 0;
+}
+
+bool mm_filler_add_spot(struct mm_bench *bench, struct mm_filler *filler, float x, float y,
+                        struct mm_error *err)
+{
+    uint32_t *first = place_entry(filler, x, y, &bench->work->memory, err);
+    if (!first)
+        return false;
+    uint32_t number = (uint32_t)filler->outline.spots.count;
+    if (*first == MM_NONE)
+        *first = number;
+    /* Spots in one place must stay apart, or the triangulator would take them for one. */
+    double shift = (number - *first) * bench->tolerance * 0x1p-24;
+    struct mm_spot spot = {{x + shift, y + shift / 3}, MM_NONE, MM_NONE};
+    return MM_APPEND(&bench->work->memory, filler->outline.spots, err, spot);
+}
 
 static uint32_t ring_of(const struct mm_outline *outline, uint32_t place)
 {
@@ -54,16 +83,15 @@ static bool begin_set(const struct job *job)
 
 static bool queue_edge(const struct job *job, uint32_t from, uint32_t to)
 {
-    const uint32_t *spots = job->outline->ring_spots.at;
-    return MM_APPEND(job->memory, job->filler->waiting, job->err,
-                     (struct mm_edge){spots[from], spots[to]});
+    return MM_APPEND(job->memory, job->filler->waiting, job->err, (struct mm_edge){from, to});
 }
 
 static bool queue_ring(const struct job *job, uint32_t ring)
 {
+    const uint32_t *spots = job->outline->ring_spots.at;
     uint32_t end = job->outline->ring_ends.at[ring];
     for (uint32_t i = mm_ring_start(job->outline, ring), before = end - 1; i < end; before = i++)
-        if (!queue_edge(job, before, i))
+        if (!queue_edge(job, spots[before], spots[i]))
             return false;
     return true;
 }
@@ -79,22 +107,50 @@ static bool queue_rings(const struct job *job, uint32_t left_out)
 
 static bool add_triangle(const struct job *job, uint32_t a, uint32_t b, uint32_t c)
 {
-    const uint32_t *spots = job->outline->ring_spots.at;
     return MM_APPEND(job->memory, job->filler->triangles, job->err,
-                     (struct mm_triangle){{spots[a], spots[b], spots[c]}});
+                     (struct mm_triangle){{a, b, c}});
 }
 
-/* Adds a triangle, and takes it out of the set queued last. */
-static bool carve(const struct job *job, uint32_t a, uint32_t b, uint32_t c)
+/* Leads the edge at a place through a spot, in the set queued last, and adds the triangle between
+ * the old way and the new. */
+static bool carve(const struct job *job, uint32_t edge, uint32_t via)
 {
-    return add_triangle(job, a, b, c) && queue_edge(job, b, a) && queue_edge(job, c, b) &&
-           queue_edge(job, a, c);
+    const uint32_t *spots = job->outline->ring_spots.at;
+    uint32_t from = spots[edge], to = spots[place_after(job->outline, edge, 1)];
+    return via == from || via == to ||
+           (add_triangle(job, from, to, via) && queue_edge(job, to, from) &&
+            queue_edge(job, from, via) && queue_edge(job, via, to));
 }
 
-static bool take_detour(const struct job *job, struct detour detour)
+/* Unless it costs more than `most`, or would undo an earlier one. */
+static bool try_detour(const struct job *job, struct detour detour, double most, bool *taken)
 {
-    return queue_rings(job, MM_NONE) &&
-           carve(job, detour.edge, place_after(job->outline, detour.edge, 1), detour.via);
+    if (*taken || detour.cost > most)
+        return true;
+    const uint32_t *spots = job->outline->ring_spots.at;
+    uint32_t places[] = {detour.edge, place_after(job->outline, detour.edge, 1), detour.via};
+    uint64_t key = 0;
+    for (int k = 0; k < 3; k++)
+        key += mm_random_next(&(struct mm_random){spots[places[k]]});
+    uint32_t *carved = mm_map_entry(&job->filler->carved, key, job->memory, job->err);
+    if (!carved)
+        return false;
+    *taken = *carved == MM_NONE;
+    *carved = 0;
+    return !*taken || (queue_rings(job, MM_NONE) && carve(job, detour.edge, spots[detour.via]));
+}
+
+/* Leads both edges through their crossing, where the loops can then part. */
+static bool uncross(const struct job *job, const struct mm_conflict *conflict)
+{
+    float x = (float)conflict->where.x, y = (float)conflict->where.y;
+    const uint32_t *known = place_entry(job->filler, x, y, job->memory, job->err);
+    if (!known)
+        return false;
+    uint32_t spot = *known != MM_NONE ? *known : (uint32_t)job->outline->spots.count;
+    return (*known != MM_NONE || mm_filler_add_spot(job->bench, job->filler, x, y, job->err)) &&
+           queue_rings(job, MM_NONE) && carve(job, conflict->edges[0], spot) &&
+           carve(job, conflict->edges[1], spot);
 }
 
 /* The last resort: takes off every other corner, which ends in a few rounds. */
@@ -104,7 +160,7 @@ static bool thin_rings(const struct job *job)
     for (uint32_t ring = 0; ring < job->outline->ring_ends.count; ring++)
         for (uint32_t i = mm_ring_start(job->outline, ring);
              thinned && i + 2 < job->outline->ring_ends.at[ring]; i += 2)
-            thinned = carve(job, i, i + 1, i + 2);
+            thinned = carve(job, i, job->outline->ring_spots.at[i + 2]);
     return thinned;
 }
 
@@ -135,20 +191,16 @@ static struct detour find_bend(const struct mm_outline *outline, const uint32_t 
     return best;
 }
 
-/* The cheapest ear at an end of either edge. With `by_length` it costs its shorter side. Otherwise
- * it costs its area, and much more if it lies outside the outline, where it would show. */
-static struct detour find_ear(const struct mm_outline *outline, const uint32_t edges[2],
-                              bool by_length)
+/* An ear at an end of either edge. Costs its shorter side. */
+static struct detour find_stub(const struct mm_outline *outline, const uint32_t edges[2])
 {
     const struct mm_vec2 *points = outline->ring_points.at;
     struct detour best = {.cost = INFINITY};
     for (int i = 0; i < 4; i++) {
         uint32_t tip = place_after(outline, edges[i / 2], i % 2);
         struct detour ear = {place_after(outline, tip, -1), place_after(outline, tip, 1), 0};
-        double area = mm_twice_area(points[ear.edge], points[tip], points[ear.via]);
-        double side =
+        ear.cost =
             fmin(distance(points[ear.edge], points[tip]), distance(points[tip], points[ear.via]));
-        ear.cost = by_length ? side : fmax(area, -64 * area);
         consider(&best, ear);
     }
     return best;
@@ -175,33 +227,39 @@ static bool queue_groups(const struct job *job, bool *parted)
     return true;
 }
 
-/* The gentlest cure first. */
-static bool resolve(const struct job *job, const uint32_t edges[2])
+/* Loops that overlap are best filled apart, if they can be. */
+static bool part_loops(const struct job *job, uint32_t culprit, bool *parted)
 {
-    double tolerance = job->bench->tolerance;
-    if (job->patience >= 0) {
-        struct detour stub = find_ear(job->outline, edges, true);
-        if (stub.cost <= SHORT * tolerance)
-            return take_detour(job, stub);
-        struct detour bend = find_bend(job->outline, edges);
-        if (bend.cost <= SLIGHT * tolerance)
-            return take_detour(job, bend);
-    }
-    bool parted;
-    if (!queue_groups(job, &parted))
+    if (!queue_groups(job, parted))
         return false;
-    if (parted)
+    if (*parted || culprit == MM_NONE || job->outline->ring_ends.count == 1 || job->patience < 0)
         return true;
-    return job->patience >= 0 ? take_detour(job, find_ear(job->outline, edges, false))
-                              : thin_rings(job);
+    *parted = true;
+    uint32_t ring = ring_of(job->outline, culprit);
+    return queue_rings(job, ring) && begin_set(job) && queue_ring(job, ring);
+}
+
+/* The gentlest cure first. */
+static bool resolve(struct job *job, const struct mm_conflict *conflict)
+{
+    const uint32_t *edges = conflict->edges;
+    double tolerance = job->bench->tolerance;
+    bool patient = job->patience >= 0 && job->cures-- > 0, cured = false;
+    bool crosses = conflict->kind == MM_EDGES_CROSS;
+    if (patient && (!try_detour(job, find_stub(job->outline, edges), SHORT * tolerance, &cured) ||
+                    !try_detour(job, find_bend(job->outline, edges), SLIGHT * tolerance, &cured)))
+        return false;
+    if (!cured && !part_loops(job, crosses ? MM_NONE : edges[1], &cured))
+        return false;
+    return cured || (patient && crosses ? uncross(job, conflict) : thin_rings(job));
 }
 
 static bool keep_triangles(const struct job *job, bool reversed)
 {
     const struct mm_triangulator *made = &job->filler->triangulator;
     for (size_t i = 0; i < made->triangle_count; i++) {
-        const uint32_t *corners = made->corners + 3 * i;
-        if (!add_triangle(job, corners[0], corners[1 + reversed], corners[2 - reversed]))
+        const uint32_t *at = made->corners + 3 * i, *spots = job->outline->ring_spots.at;
+        if (!add_triangle(job, spots[at[0]], spots[at[1 + reversed]], spots[at[2 - reversed]]))
             return false;
     }
     return true;
@@ -226,14 +284,7 @@ static bool accept(const struct job *job)
     if (!backwards || backwards == outline->ring_spots.count)
         return keep_triangles(job, backwards);
     bool parted;
-    if (!queue_groups(job, &parted))
-        return false;
-    if (parted)
-        return true;
-    if (job->patience < 0 || outline->ring_ends.count == 1)
-        return thin_rings(job);
-    uint32_t ring = ring_of(outline, culprit);
-    return queue_rings(job, ring) && begin_set(job) && queue_ring(job, ring);
+    return part_loops(job, culprit, &parted) && (parted || thin_rings(job));
 }
 
 static bool fill_edges(struct job *job)
@@ -254,7 +305,7 @@ static bool fill_edges(struct job *job)
     if (mm_triangulate(triangulator, &polygon, &refusal))
         return accept(job);
     if (triangulator->conflict.kind != MM_NO_CONFLICT)
-        return resolve(job, triangulator->conflict.edges);
+        return resolve(job, &triangulator->conflict);
     *job->err = refusal;
     return false;
 }
@@ -263,9 +314,17 @@ bool mm_fill_outline(struct mm_bench *bench, struct mm_filler *filler, bool clos
                      struct mm_error *err)
 {
     struct mm_outline *outline = &filler->outline;
-    int64_t patience = RETRIES * (int64_t)outline->edges.count + SPARE_EDGES;
-    struct job job = {bench, filler, outline, &bench->work->memory, closed, patience, err};
-    filler->triangles.count = 0;
+    int64_t size = (int64_t)outline->edges.count;
+    struct job job = {
+        .bench = bench,
+        .filler = filler,
+        .outline = outline,
+        .memory = &bench->work->memory,
+        .closed = closed,
+        .patience = RETRIES * size + SPARE_EDGES,
+        .cures = CURES * size + SPARE_CURES,
+        .err = err,
+    };
     if (!fill_edges(&job))
         return false;
     while (filler->waiting_starts.count) {
@@ -284,6 +343,8 @@ bool mm_fill_outline(struct mm_bench *bench, struct mm_filler *filler, bool clos
 void mm_filler_release(struct mm_filler *filler, struct mm_memory *memory)
 {
     mm_outline_release(&filler->outline, memory);
+    mm_map_release(&filler->places, memory);
+    mm_map_release(&filler->carved, memory);
     mm_triangulator_release(&filler->triangulator);
     mm_free(memory, filler->triangles.at);
     mm_free(memory, filler->waiting.at);

@@ -11,16 +11,24 @@
 
 /* Start with the triangulator's `work` set and all else zero. */
 struct mm_filler {
-    struct mm_outline outline;              /* the caller sets its spots and edges */
+    struct mm_outline outline;              /* the caller sets its edges */
     MM_ARRAY(struct mm_triangle) triangles; /* the result, between spots */
 
     struct mm_triangulator triangulator;
+    struct mm_map places, carved;
     MM_ARRAY(struct mm_edge) waiting; /* sets of edges still to fill, one after another */
     MM_ARRAY(size_t) waiting_starts;
 };
 
-/* Adds to the bench's missing caps the chains that do not close, and unless the body is `closed`
- * the holes that are in nothing. */
+/* Forgets the last outline. */
+void mm_filler_clear(struct mm_filler *filler);
+
+/* Adds a spot of its own, even if there is one there already. */
+bool mm_filler_add_spot(struct mm_bench *bench, struct mm_filler *filler, float x, float y,
+                        struct mm_error *err);
+
+/* Adds spots where edges cross. Adds to the bench's missing caps the chains that do not close, and
+ * unless the body is `closed` the holes that are in nothing. */
 bool mm_fill_outline(struct mm_bench *bench, struct mm_filler *filler, bool closed,
                      struct mm_error *err);
 

@@ -1,9 +1,5 @@
 #include "ops/cut/haul.h"
 
-#include "base/size.h"
-
-#include <stdlib.h>
-
 static const struct mm_material inside_material = {
     .name = "inside",
     .color = {0.875F, 0.4375F, 0.125F, 1}, /* an amber that stands out from the default blue */
@@ -15,18 +11,21 @@ static bool is_inside(const struct mm_material *material)
     return !strcmp(material->name, inside_material.name);
 }
 
-/* Starts a part, unless new faces can join those of an earlier cut. */
+/* Starts a part, unless the last one will do, as an earlier cut's does for new faces. */
 static bool begin_part(const struct mm_bench *bench, struct mm_haul *haul, uint32_t source,
                        struct mm_error *err)
 {
+    const struct mm_material *material =
+        source == MM_INSIDE ? &inside_material : bench->model->parts[source].material;
     uint32_t piece = (uint32_t)haul->pieces.count;
-    if (source == MM_INSIDE && haul->parts.count) {
+    if (haul->parts.count) {
         const struct mm_part *last = &haul->parts.at[haul->parts.count - 1];
-        if (last->piece == piece && is_inside(last->material))
+        if (last->piece == piece &&
+            (last->material == material || (source == MM_INSIDE && is_inside(last->material))))
             return true;
     }
     struct mm_part part = {
-        .material = source == MM_INSIDE ? &inside_material : bench->model->parts[source].material,
+        .material = material,
         .piece = piece,
         .first_vertex = (uint32_t)haul->vertices.count,
         .first_triangle = (uint32_t)haul->triangles.count,
@@ -66,36 +65,11 @@ static size_t add_run(struct mm_haul *haul, struct mm_body *body, const uint32_t
     return done;
 }
 
-static int compare_numbers(const void *left, const void *right)
-{
-    uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
-    return (a > b) - (a < b);
-}
-
-/* The triangles of a shell and of those that it owns, in rising order and so by part. */
-static const uint32_t *list_triangles(struct mm_solids *solids, const struct mm_shell *shell,
-                                      size_t *count)
-{
-    *count = shell->end - shell->first;
-    if (shell->next == MM_NONE)
-        return solids->order.at + shell->first;
-    uint32_t *list = solids->links.at;
-    for (*count = 0;; shell = &solids->shells.at[shell->next]) {
-        memcpy(list + *count, solids->order.at + shell->first,
-               (shell->end - shell->first) * sizeof *list);
-        *count += shell->end - shell->first;
-        if (shell->next == MM_NONE)
-            break;
-    }
-    qsort(list, *count, sizeof *list, compare_numbers);
-    return list;
-}
-
 static bool add_piece(const struct mm_bench *bench, struct mm_haul *haul, struct mm_body *body,
                       struct mm_solids *solids, const struct mm_shell *shell, struct mm_error *err)
 {
     size_t count, done = 0;
-    const uint32_t *order = list_triangles(solids, shell, &count);
+    const uint32_t *order = mm_solid_triangles(solids, shell, &count);
     while (done < count) {
         uint32_t source = body->corners.at[body->triangles.at[order[done]].corners[0]].part;
         if (source == MM_INSIDE && !haul->filled)
@@ -116,8 +90,7 @@ bool mm_haul_add(const struct mm_bench *bench, struct mm_haul *haul, struct mm_b
 {
     struct mm_memory *memory = &bench->work->memory;
     if (!MM_MAKE_ROOM(memory, haul->vertices, body->corners.count, err) ||
-        !MM_MAKE_ROOM(memory, haul->triangles, body->triangles.count, err) ||
-        (solids->shells.count > 1 && !MM_RESIZE(memory, solids->links, body->triangles.count, err)))
+        !MM_MAKE_ROOM(memory, haul->triangles, body->triangles.count, err))
         return false;
     for (size_t i = 0; i < solids->shells.count; i++)
         if (solids->shells.at[i].owner == i &&

@@ -9,5 +9,6 @@ core_sources += \
 	%D%/haul.c %D%/haul.h \
 	%D%/mend.c %D%/mend.h \
 	%D%/outline.c %D%/outline.h \
+	%D%/separate.c %D%/separate.h \
 	%D%/sites.c %D%/sites.h \
 	%D%/solids.c %D%/solids.h

@@ -2,6 +2,8 @@
 
 #include "base/size.h"
 
+#include <stdlib.h>
+
 static uint32_t find_root(uint32_t *links, uint32_t point)
 {
     while (links[point] != point)
@@ -22,6 +24,18 @@ static void connect_points(uint32_t *links, const struct mm_body *body)
     }
     for (size_t i = 0; i < body->points.count; i++)
         links[i] = links[links[i]];
+}
+
+bool mm_has_several_shells(struct mm_solids *solids, const struct mm_body *body, bool *several,
+                           struct mm_memory *memory, struct mm_error *err)
+{
+    if (!MM_RESIZE(memory, solids->links, body->points.count, err))
+        return false;
+    connect_points(solids->links.at, body);
+    *several = false;
+    for (size_t i = 0; i < body->points.count; i++)
+        *several |= solids->links.at[i] != 0;
+    return true;
 }
 
 static bool list_shells(struct mm_solids *solids, const struct mm_body *body,
@@ -120,7 +134,14 @@ static void choose_probe(const struct mm_solids *solids, const struct mm_body *b
     }
 }
 
-/* The smallest solid around a shell, or MM_NONE. */
+static bool holds_better(const struct mm_shell *a, const struct mm_shell *b, uint32_t piece)
+{
+    if ((a->piece == piece) != (b->piece == piece))
+        return a->piece == piece;
+    return a->mass.six_volumes < b->mass.six_volumes;
+}
+
+/* The smallest solid around a shell, of its own piece if there is one; or MM_NONE. */
 static uint32_t find_holder(const struct mm_solids *solids, const struct mm_body *body,
                             const struct mm_shell *inner, double tolerance)
 {
@@ -132,15 +153,16 @@ static uint32_t find_holder(const struct mm_solids *solids, const struct mm_body
             best = i;
         }
     }
-    /* A cavity is in some solid, and bounds mostly leave only one. */
-    if (!candidates || (candidates == 1 && inner->kind == MM_CAVITY))
+    /* A cavity is in some solid of its piece, and bounds mostly leave only one. */
+    if (!candidates ||
+        (candidates == 1 && inner->kind == MM_CAVITY && shells[best].piece == inner->piece))
         return best;
     float probe[3] = {0};
     choose_probe(solids, body, inner, probe);
     best = MM_NONE;
     for (uint32_t i = 0; i < solids->shells.count; i++)
         if (could_hold(&shells[i], inner, tolerance) &&
-            (best == MM_NONE || shells[i].mass.six_volumes < shells[best].mass.six_volumes) &&
+            (best == MM_NONE || holds_better(&shells[i], &shells[best], inner->piece)) &&
             surrounds(solids, body, &shells[i], probe))
             best = i;
     return best;
@@ -186,7 +208,7 @@ static bool find_holders(const struct mm_bench *bench, struct mm_solids *solids,
         uint32_t holder = find_holder(solids, body, shell, bench->tolerance);
         if (!sheet)
             shell->owner = holder;
-        else if (holder != MM_NONE)
+        else if (holder != MM_NONE && solids->shells.at[holder].piece == shell->piece)
             shell->kind = MM_SHAVING;
     }
     return true;
@@ -196,16 +218,17 @@ static bool find_holders(const struct mm_bench *bench, struct mm_solids *solids,
 static void settle_owners(struct mm_solids *solids)
 {
     struct mm_shell *shells = solids->shells.at;
-    uint32_t open = 0;
-    while (open < solids->shells.count && shells[open].kind != MM_OPEN)
-        open++;
+    for (uint32_t first = 0, end = 0; first < solids->shells.count; first = end) {
+        uint32_t open = MM_NONE;
+        for (; end < solids->shells.count && shells[end].piece == shells[first].piece; end++)
+            open = shells[end].kind == MM_OPEN ? MM_MIN(open, end) : open;
+        for (uint32_t i = first; i < end; i++)
+            if (shells[i].kind != MM_SHAVING && shells[i].owner == MM_NONE)
+                shells[i].owner = shells[i].kind == MM_SOLID || open == MM_NONE ? i : open;
+    }
     for (uint32_t i = (uint32_t)solids->shells.count; i-- > 0;) {
         struct mm_shell *shell = &shells[i];
-        if (shell->kind == MM_SHAVING)
-            continue;
-        if (shell->owner == MM_NONE)
-            shell->owner = shell->kind == MM_SOLID || open == solids->shells.count ? i : open;
-        if (shell->owner == i)
+        if (shell->owner == i || shell->owner == MM_NONE)
             continue;
         struct mm_shell *owner = &shells[shell->owner];
         mm_mass_join(&owner->mass, &shell->mass);
@@ -228,12 +251,39 @@ bool mm_find_solids(const struct mm_bench *bench, struct mm_solids *solids,
     for (size_t i = 0; i < solids->shells.count; i++) {
         struct mm_shell *shell = &solids->shells.at[i];
         measure_shell(shell, solids->order.at, body);
+        uint32_t part =
+            body->corners.at[body->triangles.at[solids->order.at[shell->first]].corners[0]].part;
+        shell->piece = part == MM_INSIDE || body->faces.count ? 0 : bench->model->parts[part].piece;
         shell->kind = kind_of(shell, bench->tolerance);
     }
     if (solids->shells.count > 1 && !find_holders(bench, solids, body, err))
         return false;
     settle_owners(solids);
-    return true;
+    return solids->shells.count < 2 || MM_RESIZE(memory, solids->links, body->triangles.count, err);
+}
+
+static int compare_numbers(const void *left, const void *right)
+{
+    uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
+    return (a > b) - (a < b);
+}
+
+const uint32_t *mm_solid_triangles(struct mm_solids *solids, const struct mm_shell *shell,
+                                   size_t *count)
+{
+    *count = shell->end - shell->first;
+    if (shell->next == MM_NONE)
+        return solids->order.at + shell->first;
+    uint32_t *list = solids->links.at;
+    for (*count = 0;; shell = &solids->shells.at[shell->next]) {
+        memcpy(list + *count, solids->order.at + shell->first,
+               (shell->end - shell->first) * sizeof *list);
+        *count += shell->end - shell->first;
+        if (shell->next == MM_NONE)
+            break;
+    }
+    qsort(list, *count, sizeof *list, compare_numbers);
+    return list;
 }
 
 void mm_solids_release(struct mm_solids *solids, struct mm_memory *memory)

@@ -1,5 +1,5 @@
 /* Sorts a capped body's triangles into pieces: one for each solid with its cavities, and one for
- * whatever is open. Solids that share a point are one. */
+ * whatever is open in each piece of the model. Solids that share a point are one. */
 #ifndef MM_OPS_CUT_SOLIDS_H
 #define MM_OPS_CUT_SOLIDS_H
 
@@ -21,6 +21,7 @@ struct mm_shell {
     size_t first, end; /* its triangles' places in `order` */
     uint32_t owner;    /* the shell whose piece it is in; MM_NONE for a shaving */
     uint32_t next;     /* of the owner's, or MM_NONE */
+    uint32_t piece;    /* of the model */
     enum mm_shell_kind kind;
     bool capped;
 };
@@ -34,6 +35,15 @@ struct mm_solids {
 
 bool mm_find_solids(const struct mm_bench *bench, struct mm_solids *solids,
                     const struct mm_body *body, struct mm_error *err);
+
+/* Far quicker than finding them. Every point must be in use. */
+bool mm_has_several_shells(struct mm_solids *solids, const struct mm_body *body, bool *several,
+                           struct mm_memory *memory, struct mm_error *err);
+
+/* The triangles of a shell and of those that it owns, in rising order and so by part. They last
+ * until the next call. */
+const uint32_t *mm_solid_triangles(struct mm_solids *solids, const struct mm_shell *shell,
+                                   size_t *count);
 
 void mm_solids_release(struct mm_solids *solids, struct mm_memory *memory);
 
