@@ -102,6 +102,12 @@ static bool assemble(struct mm_work *work, void *state, size_t index, struct mm_
     add_blocks(&builder, obj, &next, VERTEX_SECTIONS * blocks_for(source->vertex_count));
     for (uint32_t i = 0; i < source->part_count && !builder.failed; i++) {
         struct mm_text group = {.memory = &work->memory, .err = err};
+        uint32_t piece = source->parts[i].piece;
+        if (source->piece_count > 1 && (i == 0 || piece != source->parts[i - 1].piece)) {
+            mm_text_add(&group, "o piece_");
+            mm_text_int(&group, piece);
+            mm_text_add(&group, "\n");
+        }
         mm_obj_write_group(source->parts[i].material->name, &group);
         if (!mm_text_finish(&group))
             return false;

@@ -1,5 +1,4 @@
 core_sources += \
-	%D%/builder.c %D%/builder.h \
 	%D%/corners.c %D%/corners.h \
 	%D%/delaunay.c %D%/delaunay.h \
 	%D%/fit.c %D%/fit.h \
@@ -8,6 +7,7 @@ core_sources += \
 	%D%/frames.h %D%/normals.c %D%/tangents.c \
 	%D%/lattice.h \
 	%D%/measure.c \
+	%D%/mesh_builder.c %D%/mesh_builder.h \
 	%D%/model.c %D%/model.h %D%/model_source.c \
 	%D%/placement.c %D%/placement.h \
 	%D%/predicates.c %D%/predicates.h \

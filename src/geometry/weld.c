@@ -203,26 +203,22 @@ bool mm_snap_positions(struct mm_model *model, double tolerance, struct mm_work 
 {
     if (tolerance < FLT_TRUE_MIN)
         return true;
-    struct anchors anchors = {.tolerance = tolerance, .cells_per_metre = 1 / (4 * tolerance)};
+    struct anchors anchors = {.vertices = model->vertices,
+                              .tolerance = tolerance,
+                              .cells_per_metre = 1 / (4 * tolerance)};
     anchors.next = mm_alloc(&work->memory, model->vertex_count, sizeof *anchors.next, err);
-    if (!anchors.next)
+    if (!anchors.next || !open_table(&anchors.chains, model->vertex_count, &work->memory, err))
         return false;
-    for (uint32_t part = 0; part < model->part_count;) {
-        struct mm_part piece = mm_next_piece(model, &part);
-        anchors.vertices = model->vertices + piece.first_vertex;
-        if (!open_table(&anchors.chains, piece.vertex_count, &work->memory, err))
+    for (uint32_t i = 0; i < model->vertex_count; i++) {
+        if (i % MM_TASK_ITEMS == 0 && !mm_work_wanted(work, err))
             return false;
-        for (uint32_t i = 0; i < piece.vertex_count; i++) {
-            if (i % MM_TASK_ITEMS == 0 && !mm_work_wanted(work, err))
-                return false;
-            float *position = anchors.vertices[i].position;
-            const float *target = anchors.vertices[anchor_for(&anchors, i)].position;
-            if (!same_position(position, target))
-                model->guarantees = 0;
-            memmove(position, target, 3 * sizeof *position);
-        }
-        mm_free(&work->memory, anchors.chains.slots);
+        float *position = model->vertices[i].position;
+        const float *target = model->vertices[anchor_for(&anchors, i)].position;
+        if (!same_position(position, target))
+            model->guarantees = 0;
+        memmove(position, target, 3 * sizeof *position);
     }
+    mm_free(&work->memory, anchors.chains.slots);
     mm_free(&work->memory, anchors.next);
     return true;
 }

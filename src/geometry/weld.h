@@ -12,7 +12,7 @@ struct mm_part mm_next_piece(const struct mm_model *model, uint32_t *part);
 bool mm_find_twins(const struct mm_vertex *vertices, uint32_t count, uint32_t *first_twin,
                    struct mm_memory *memory, struct mm_error *err);
 
-/* Moves each position onto an earlier one of its piece that is within `tolerance`, whatever their
+/* Moves each position onto an earlier one that is within `tolerance`, whatever their
  * other attributes. None moves further than that. Clears `guarantees` if any moves. Follow it with
  * mm_model_compact(). */
 bool mm_snap_positions(struct mm_model *model, double tolerance, struct mm_work *work,

@@ -9,7 +9,7 @@ struct weld {
 
 static const struct mm_param params[] = {
     {MM_REAL(struct weld, tolerance), MM_LENGTH_OR_ZERO, .preset = {1e-5}, .usual = {0, 0.1},
-     .help = "Positions in a piece that are this close become one, whatever their normals, uvs "
+     .help = "Positions that are this close become one, whatever their normals, uvs "
              "and colours. None moves further. 0 only merges vertices that are already equal."},
     {0},
 };

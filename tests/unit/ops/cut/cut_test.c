@@ -391,6 +391,26 @@ TEST(a_crumb_that_one_cut_leaves_is_still_solid_after_the_next)
     specimen_close(&needle);
 }
 
+TEST(an_item_that_is_inside_out_hollows_the_one_around_it)
+{
+    struct specimen hollow;
+    specimen_open(&hollow, &(struct recipe){
+                               .name = "hollow group",
+                               .keys = "'generator':'group','items':[{'generator':'box','size':2},"
+                                       "{'generator':'box','ops':['flip']}]"});
+    struct outcome cut = apply(&hollow, "'cut'");
+    expect_flawless(cut.source, cut.label);
+    for (enum mm_piece_kind kind = MM_FRONT; kind <= MM_BACK; kind++) {
+        struct tally tally = tally_of(&cut, kind);
+        ck_assert_uint_eq(tally.pieces, 1);
+        ck_assert_double_eq_tol(tally.volume, 3.5, 1e-9);
+        ck_assert_double_eq_tol(tally.cap_area, 3, 1e-9);
+    }
+    ck_assert_uint_eq(cut.source->part_count, 4);
+    outcome_free(&cut);
+    specimen_close(&hollow);
+}
+
 TEST(a_plane_needs_a_direction)
 {
     expect_refusal("{\"generator\":\"box\",\"ops\":[{\"op\":\"cut\",\"normal\":[0,0,0]}]}",

@@ -1,5 +1,6 @@
 #include "unit/ops/cut/pieces.h"
 
+#include "base/size.h"
 #include "support/unit.h"
 
 #include <string.h>
@@ -130,4 +131,27 @@ TEST_EACH(an_open_mesh_shatters_without_the_caps_that_cannot_close, 2)
     ck_assert(data_number(broken.source, "missing_caps", 0) > 0);
     outcome_free(&broken);
     specimen_close(&sheet);
+}
+
+#define TWO_BOXES(shift)                                                                \
+    "'generator':'group','items':[{'generator':'box'},{'generator':'box','ops':[{'op':" \
+    "'transform','translate':" shift "}]}]"
+
+static const struct recipe tangles[] = {
+    {"overlapping boxes", TWO_BOXES("[0.3,0.3,0.3]"), .through_stl = true, .tangled = true},
+    {"touching boxes", TWO_BOXES("[1,0,0]"), .through_stl = true, .tangled = true},
+    {"a tube through itself",
+     "'generator':'tube','radius':0.3,'path':[[0,0,0],[2,0,0],[2,1,0],[1,1,0],[1,-1,0]]",
+     .tangled = true},
+};
+
+TEST_EACH(tangled_solids_give_shards_of_an_ordinary_size, MM_COUNT_OF(tangles))
+{
+    struct specimen tangle;
+    specimen_open(&tangle, &tangles[_i]);
+    struct outcome shards = apply(&tangle, "{'op':'fracture','pieces':60,'seed':1}");
+    EXPECT_SOUND(check_shards, &tangle, &shards);
+    ck_assert_uint_lt(shards.source->triangle_count, 60 * 200);
+    outcome_free(&shards);
+    specimen_close(&tangle);
 }

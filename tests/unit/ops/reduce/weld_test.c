@@ -30,7 +30,7 @@ TEST(twins_are_the_first_in_their_place_and_zero_has_no_sign)
     mm_memory_release(&memory);
 }
 
-TEST_EACH(positions_snap_to_the_earliest_of_their_piece_that_stays, 6)
+TEST_EACH(positions_snap_to_the_earliest_of_any_piece_that_stays, 6)
 {
     double tolerance = (double[]){1e-300, 1e-20, 0.03, 0.2, 0.7, 1e9}[_i];
     static struct mm_vertex vertices[COUNT], expected[COUNT];
@@ -41,7 +41,7 @@ TEST_EACH(positions_snap_to_the_earliest_of_their_piece_that_stays, 6)
     memcpy(expected, vertices, sizeof vertices);
     bool moved[COUNT] = {0};
     for (size_t i = 0; i < COUNT; i++) {
-        for (size_t k = i < 400 ? 0 : 400; k < i && !moved[i]; k++) {
+        for (size_t k = 0; k < i && !moved[i]; k++) {
             moved[i] = !moved[k] && mm_vec3_distance(mm_vec3_of(vertices[k].position),
                                                      mm_vec3_of(vertices[i].position)) <= tolerance;
             expected[i] = vertices[moved[i] ? k : i];

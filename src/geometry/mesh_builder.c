@@ -1,4 +1,4 @@
-#include "geometry/builder.h"
+#include "geometry/mesh_builder.h"
 
 #include "base/size.h"
 #include "geometry/fit.h"
@@ -7,20 +7,20 @@
 /* Vertices from one look at the limit, and at whether the work is still wanted, to the next. */
 enum { CHECK_EVERY = 1 << 14 };
 
-struct mm_builder mm_builder_start(struct mm_output_limit limit, struct mm_work *work,
-                                   struct mm_error *err)
+struct mm_mesh_builder mm_mesh_builder_start(struct mm_output_limit limit, struct mm_work *work,
+                                             struct mm_error *err)
 {
-    return (struct mm_builder){.color = {1, 1, 1}, .work = work, .err = err, .limit = limit};
+    return (struct mm_mesh_builder){.color = {1, 1, 1}, .work = work, .err = err, .limit = limit};
 }
 
-bool mm_builder_end(struct mm_builder *builder)
+bool mm_mesh_builder_end(struct mm_mesh_builder *builder)
 {
     builder->err = NULL;
     return !builder->failed;
 }
 
 /* The current part, with room for that much more, or NULL. */
-static struct mm_built_part *make_room(struct mm_builder *builder, uint64_t vertices,
+static struct mm_built_part *make_room(struct mm_mesh_builder *builder, uint64_t vertices,
                                        uint64_t triangles)
 {
     MM_ASSERT(builder->part < MM_MOST_BUILT_PARTS);
@@ -38,7 +38,7 @@ static struct mm_built_part *make_room(struct mm_builder *builder, uint64_t vert
     return builder->failed ? NULL : part;
 }
 
-static void add_triangles(struct mm_builder *builder, struct mm_built_part *part,
+static void add_triangles(struct mm_mesh_builder *builder, struct mm_built_part *part,
                           uint32_t vertex_count, const uint32_t *corners, uint32_t triangle_count)
 {
     for (size_t i = 0; i < 3 * (size_t)triangle_count; i++)
@@ -48,7 +48,7 @@ static void add_triangles(struct mm_builder *builder, struct mm_built_part *part
     builder->triangle_count += triangle_count;
 }
 
-void mm_build_surface(struct mm_builder *builder, const struct mm_vertex *vertices,
+void mm_build_surface(struct mm_mesh_builder *builder, const struct mm_vertex *vertices,
                       uint32_t vertex_count, const uint32_t *corners, uint32_t triangle_count)
 {
     struct mm_built_part *part = make_room(builder, vertex_count, triangle_count);
@@ -58,8 +58,9 @@ void mm_build_surface(struct mm_builder *builder, const struct mm_vertex *vertic
     add_triangles(builder, part, vertex_count, corners, triangle_count);
 }
 
-static struct mm_vertex vertex_at(const struct mm_builder *builder, const struct mm_vec3 *points,
-                                  const struct mm_color *colors, uint32_t number)
+static struct mm_vertex vertex_at(const struct mm_mesh_builder *builder,
+                                  const struct mm_vec3 *points, const struct mm_color *colors,
+                                  uint32_t number)
 {
     struct mm_color color = colors ? colors[number] : builder->color;
     struct mm_vertex vertex = {.color = {color.r, color.g, color.b, 1}, .id = builder->id};
@@ -67,7 +68,7 @@ static struct mm_vertex vertex_at(const struct mm_builder *builder, const struct
     return vertex;
 }
 
-static void add_lone_triangle(struct mm_builder *builder, const struct mm_vec3 *points,
+static void add_lone_triangle(struct mm_mesh_builder *builder, const struct mm_vec3 *points,
                               const struct mm_color *colors, const uint32_t corners[3])
 {
     struct mm_vertex vertices[3];
@@ -122,7 +123,7 @@ static uint32_t drop_unused(struct mm_built_part *part, size_t first_index, uint
     return kept;
 }
 
-void mm_build_patch(struct mm_builder *builder, const struct mm_vec3 *points,
+void mm_build_patch(struct mm_mesh_builder *builder, const struct mm_vec3 *points,
                     const struct mm_color *colors, uint32_t point_count, const uint32_t *corners,
                     uint32_t triangle_count)
 {
@@ -162,7 +163,7 @@ void mm_build_patch(struct mm_builder *builder, const struct mm_vec3 *points,
     }
 }
 
-void mm_build_face(struct mm_builder *builder, const struct mm_vec3 *points,
+void mm_build_face(struct mm_mesh_builder *builder, const struct mm_vec3 *points,
                    const struct mm_color *colors, uint32_t count)
 {
     MM_ASSERT(count <= MM_MOST_FACE_CORNERS);
@@ -176,13 +177,13 @@ void mm_build_face(struct mm_builder *builder, const struct mm_vec3 *points,
         mm_build_patch(builder, points, colors, count, corners, count - 2);
 }
 
-void mm_build_quad(struct mm_builder *builder, struct mm_vec3 a, struct mm_vec3 b, struct mm_vec3 c,
-                   struct mm_vec3 d)
+void mm_build_quad(struct mm_mesh_builder *builder, struct mm_vec3 a, struct mm_vec3 b,
+                   struct mm_vec3 c, struct mm_vec3 d)
 {
     mm_build_face(builder, (const struct mm_vec3[]){a, b, c, d}, NULL, 4);
 }
 
-void mm_build_box(struct mm_builder *builder, struct mm_vec3 min, struct mm_vec3 max,
+void mm_build_box(struct mm_mesh_builder *builder, struct mm_vec3 min, struct mm_vec3 max,
                   unsigned sides)
 {
     /* A corner's bits 0, 1 and 2 choose the greater X, Y and Z. */
@@ -202,7 +203,7 @@ void mm_build_box(struct mm_builder *builder, struct mm_vec3 min, struct mm_vec3
 }
 
 struct join {
-    struct mm_builder *builders;
+    struct mm_mesh_builder *builders;
     size_t count;
     const struct mm_material *materials;
     struct mm_model *model;
@@ -267,9 +268,9 @@ static bool lay_out(struct mm_work *work, void *state, size_t index, struct mm_e
                        size.vertices / MM_MAX(join->count, 1) + 16, err);
 }
 
-bool mm_builders_join(struct mm_builder *builders, size_t count,
-                      const struct mm_material *materials, struct mm_model *model,
-                      struct mm_work *work, struct mm_error *err)
+bool mm_mesh_builders_join(struct mm_mesh_builder *builders, size_t count,
+                           const struct mm_material *materials, struct mm_model *model,
+                           struct mm_work *work, struct mm_error *err)
 {
     struct join *join = mm_alloc(&work->memory, 1, sizeof *join, err);
     if (!join)
