@@ -1,1 +1,3 @@
-core_sources +=
+core_sources += %D%/site.h
+
+include %D%/architecture/local.mk

@@ -1,0 +1,3 @@
+core_sources += \
+	%D%/building.c \
+	%D%/materials.c
