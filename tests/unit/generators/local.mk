@@ -9,6 +9,7 @@ unit_sources += \
 	%D%/engines_test.c \
 	%D%/grids_test.c \
 	%D%/group_test.c \
+	%D%/mesh_builder_test.c \
 	%D%/mesh_test.c \
 	%D%/prepared.c %D%/prepared.h \
 	%D%/quads_test.c \
