@@ -12,6 +12,7 @@ core_sources += \
 	%D%/random.h \
 	%D%/simd.c %D%/simd.h \
 	%D%/size.h \
+	%D%/spares.c %D%/spares.h \
 	%D%/srgb.c %D%/srgb.h \
 	%D%/store.c %D%/store.h \
 	%D%/text.c %D%/text.h \

@@ -2,6 +2,7 @@
 
 #include "base/number.h"
 #include "base/size.h"
+#include "base/spares.h"
 
 #include <stdalign.h>
 #include <stdlib.h>
@@ -40,9 +41,14 @@ bool mm_budget_could_hold(const struct mm_budget *budget, uint64_t size, struct 
                    mm_size_text(size).text, mm_size_text(limit).text);
 }
 
+static size_t unused(struct mm_budget *budget)
+{
+    return budget->limit - atomic_load(&budget->used);
+}
+
 size_t mm_budget_second_try(struct mm_budget *budget, size_t wanted)
 {
-    size_t available = budget->limit - atomic_load(&budget->used);
+    size_t available = unused(budget);
     return MM_MAX(wanted, MM_MIN(2 * wanted, available));
 }
 
@@ -59,6 +65,16 @@ static void clean_up(struct mm_allocation *allocation)
         cleanup(allocation + 1);
 }
 
+/* While the block still counts against the budget. */
+static void discard(struct mm_budget *budget, struct mm_allocation *allocation)
+{
+    if (budget && budget->spares && allocation->size >= MM_LEAST_SPARE)
+        mm_spares_put(budget->spares, allocation, allocation->size,
+                      unused(budget) + allocation->size);
+    else
+        free(allocation);
+}
+
 void mm_memory_release(struct mm_memory *memory)
 {
     /* A cleanup may free other blocks, so each link is read after it has run. */
@@ -66,7 +82,7 @@ void mm_memory_release(struct mm_memory *memory)
         clean_up(at);
     for (struct mm_allocation *next, *at = memory->allocations; at; at = next) {
         next = at->next;
-        free(at);
+        discard(memory->budget, at);
     }
     if (memory->budget)
         mm_budget_give(memory->budget, memory->reserved);
@@ -127,6 +143,19 @@ static void ask_for_huge_pages(void *block, size_t size)
     (void)madvise((char *)block - lead, lead + size, MADV_HUGEPAGE);
 }
 
+/* As realloc() or calloc(). A fresh mapping is the cheapest way to zeros, so those take no spare.
+ */
+static void *obtain(struct mm_budget *budget, void *old, size_t size, bool zeroed)
+{
+    void *spare = NULL;
+    if (budget && budget->spares && size >= MM_LEAST_SPARE)
+        spare = mm_spares_take(budget->spares, old || zeroed ? 1 : size, unused(budget));
+    void *made = zeroed ? calloc(1, size) : realloc(spare ? spare : old, size);
+    if (!made)
+        free(spare);
+    return made;
+}
+
 static void *resize(struct mm_memory *memory, struct mm_allocation *old, uint64_t size, bool zeroed,
                     struct mm_error *err)
 {
@@ -134,7 +163,7 @@ static void *resize(struct mm_memory *memory, struct mm_allocation *old, uint64_
         return NULL;
     if (old)
         detach(memory, old);
-    struct mm_allocation *made = zeroed ? calloc(1, (size_t)size) : realloc(old, (size_t)size);
+    struct mm_allocation *made = obtain(memory->budget, old, (size_t)size, zeroed);
     if (!made) {
         if (old)
             attach(memory, old);
@@ -226,7 +255,7 @@ void mm_free(struct mm_memory *memory, void *block)
     clean_up(allocation);
     pthread_mutex_lock(&memory->lock);
     detach(memory, allocation);
-    free(allocation);
+    discard(memory->budget, allocation);
     return_surplus(memory);
     pthread_mutex_unlock(&memory->lock);
 }

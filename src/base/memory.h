@@ -11,6 +11,7 @@
 struct mm_budget {
     size_t limit;
     atomic_size_t used;
+    struct mm_spares *spares; /* may be NULL; they live in what is not used */
 };
 
 /* Never waits: waiting while holding memory deadlocks. */

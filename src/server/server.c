@@ -16,6 +16,8 @@ enum { TICK_MILLISECONDS = 1000 / MM_TICKS_PER_SECOND };
  * counts from the last reply, which may have promised keep-alive before the signal came. */
 #define IDLE_GRACE MM_SECOND
 
+#define SPARE_LIFE (3 * MM_SECOND)
+
 static bool has_drained(struct mm_server *server)
 {
     uint64_t now = mm_clock_now(), waited = now - server->draining_since;
@@ -33,11 +35,13 @@ static void on_tick(uv_timer_t *timer)
     mm_http_tick(&server->http);
     mm_relieve_pressure(server);
     bool logged = mm_log_flush(&server->log);
+    bool tidy = mm_spares_expire(&server->spares, mm_clock_now() - SPARE_LIFE);
     bool accepting = mm_listeners_update(&server->listeners);
     if (server->draining_since) {
         if (has_drained(server))
             uv_stop(&server->loop);
-    } else if (accepting && logged && !server->http.connection_count && !server->jobs.count) {
+    } else if (accepting && logged && tidy && !server->http.connection_count &&
+               !server->jobs.count) {
         uv_timer_stop(timer);
     }
 }
@@ -129,13 +133,18 @@ static void stop(struct mm_server *server)
     mm_scheduler_release(&server->scheduler);
     mm_access_release(&server->access);
     mm_log_stop(&server->log);
+    mm_spares_expire(&server->spares, UINT64_MAX);
     MM_ASSERT(atomic_load(&server->budget.used) == 0);
     uv_loop_close(&server->loop);
 }
 
 bool mm_server_run(const struct mm_server_options *options, struct mm_error *err)
 {
-    struct mm_server server = {.options = options, .budget.limit = (size_t)options->max_memory};
+    struct mm_server server = {
+        .options = options,
+        .budget = {.limit = (size_t)options->max_memory, .spares = &server.spares},
+        .spares = MM_NO_SPARES,
+    };
     mm_store_init(&server.store, &server.budget);
     tune_allocator();
     int status = uv_loop_init(&server.loop);

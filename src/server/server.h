@@ -2,6 +2,7 @@
 #ifndef MM_SERVER_SERVER_H
 #define MM_SERVER_SERVER_H
 
+#include "base/spares.h"
 #include "base/store.h"
 #include "server/access.h"
 #include "server/cache.h"
@@ -18,6 +19,7 @@ struct mm_server {
     const struct mm_server_options *options;
     uv_loop_t loop;
     struct mm_budget budget;
+    struct mm_spares spares;
     struct mm_store store;
     struct mm_storage storage;
     struct mm_pressure pressure;
