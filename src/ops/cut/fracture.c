@@ -23,7 +23,8 @@ static const struct mm_param params[] = {
 };
 
 static const char *const examples[] = {
-    "{\"generator\": \"torus\", \"ops\": [{\"op\": \"fracture\", \"pieces\": 24}, \"explode\"]}",
+    "{\"generator\": \"torus\", \"ops\": [{\"op\": \"fracture\", \"pieces\": 24}, {\"op\": "
+    "\"explode\"}]}",
     "{\"generator\": \"box\", \"size\": [2, 1.5, 0.1], \"ops\": [{\"op\": \"fracture\", "
     "\"pieces\": 48, \"impact\": [0.3, 0.1, 0], \"spread\": 0.6}]}",
     NULL,

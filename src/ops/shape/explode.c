@@ -14,7 +14,8 @@ static const struct mm_param params[] = {
 };
 
 static const char *const examples[] = {
-    "{\"generator\": \"icosphere\", \"ops\": [\"cut\", {\"op\": \"cut\", \"normal\": [1, 0, 0]}, "
+    "{\"generator\": \"icosphere\", \"ops\": [{\"op\": \"cut\"}, {\"op\": \"cut\", \"normal\": [1, "
+    "0, 0]}, "
     "{\"op\": \"cut\", \"normal\": [0, 0, 1]}, {\"op\": \"explode\", \"amount\": 0.6}]}",
     NULL,
 };
