@@ -4,6 +4,7 @@
 #include "base/param.h"
 #include "import/heights.h"
 #include "import/models/model_import.h"
+#include "import/vox/vox.h"
 
 #include <math.h>
 #include <string.h>
@@ -127,12 +128,29 @@ static bool inspect_model(int file, struct mm_text *out, struct mm_work *work, s
     return read;
 }
 
+static bool inspect_vox(int file, struct mm_text *out, struct mm_work *work, struct mm_error *err)
+{
+    struct mm_vox vox = {0};
+    struct mm_input *input = mm_input_open(file, 0, work, err);
+    bool read = input && mm_vox_read(&vox, input, err);
+    if (read) {
+        mm_vox_describe(&vox, out);
+        write_needs(out, NULL);
+    }
+    mm_vox_release(&vox, &work->memory);
+    mm_free(&work->memory, input);
+    return read;
+}
+
 bool mm_inspect_file(int file, struct mm_text *out, struct mm_work *work, struct mm_error *err)
 {
     /* If it cannot be opened, inspect_heights() says why. */
     struct mm_error ignored;
     struct mm_input *input = mm_input_open(file, 0, work, &ignored);
     bool is_model = input && !mm_heights_recognize(input) && mm_model_format_of(input);
+    bool is_vox = input && mm_vox_recognises(input);
     mm_free(&work->memory, input);
+    if (is_vox)
+        return inspect_vox(file, out, work, err);
     return is_model ? inspect_model(file, out, work, err) : inspect_heights(file, out, work, err);
 }

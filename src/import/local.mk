@@ -10,5 +10,8 @@ core_sources += \
 	%D%/pixel.c %D%/pixel.h \
 	%D%/png_heights.c \
 	%D%/tiff_file.c %D%/tiff_file.h \
-	%D%/tiff_heights.c
+	%D%/tiff_heights.c \
+	%D%/vox/chunk.c %D%/vox/chunk.h \
+	%D%/vox/scene.c %D%/vox/scene.h \
+	%D%/vox/vox.c %D%/vox/vox.h
 include %D%/models/local.mk

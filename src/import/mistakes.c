@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "import/heights.h"
 #include "import/models/model_import.h"
+#include "import/vox/vox.h"
 
 #include <string.h>
 #include <strings.h>
@@ -11,9 +12,9 @@
 
 #define SEND_BYTES "send the file's own bytes, as with curl --data-binary @FILE"
 #define MODEL_KINDS "GLB, glTF, OBJ or STL"
-#define KINDS                                                                              \
-    "PNG, GeoTIFF, ESRI ASCII grid, SRTM .hgt or raw 16-bit for heights, and " MODEL_KINDS \
-    " for models, plain or gzipped"
+#define KINDS                                                                          \
+    "PNG, GeoTIFF, ESRI ASCII grid, SRTM .hgt or raw 16-bit for heights, " MODEL_KINDS \
+    " for models, and MagicaVoxel .vox for voxels, plain or gzipped"
 #define UNPACK "unpack it and send the file inside (only gzip is read as it is)"
 #define CONVERT "convert it to GeoTIFF, as with gdal_translate FILE out.tif"
 #define EXPORT "export the heights as a 16-bit PNG or a TIFF"
@@ -87,8 +88,9 @@ static bool fail_as_stripped(struct mm_error *err)
 /* Whether it starts as a file that cannot do without the bytes that `curl -d` removes. */
 static bool is_stripped(const char *head, size_t size)
 {
-    static const char *const starts[] = {"\x89PNG", "II*",    "II+",    "\x1f\x8b\x08", "ncols ",
-                                         "ncols\t", "nrows ", "glTF\2", "solid "};
+    static const char *const starts[] = {"\x89PNG", "II*",          "II+",         "\x1f\x8b\x08",
+                                         "ncols ",  "ncols\t",      "nrows ",      "glTF\2",
+                                         "solid ",  "VOX \x96MAIN", "VOX \xc8MAIN"};
     if (strcspn(head, "\r\n") < size)
         return false;
     for (size_t i = 0; i < MM_COUNT_OF(starts); i++)
@@ -163,8 +165,17 @@ static size_t copy_head(const struct mm_input *input, char head[HEAD])
     return size;
 }
 
+static bool check_not_vox(const struct mm_input *input, struct mm_error *err)
+{
+    return !mm_vox_recognises(input) ||
+           mm_fail(err, MM_ERR_BAD_FILE, NULL,
+                   "this is a MagicaVoxel .vox file; use the generator voxels");
+}
+
 bool mm_measure_unknown(struct mm_input *input, uint64_t most, uint64_t *size, struct mm_error *err)
 {
+    if (!check_not_vox(input, err))
+        return false;
     const struct mm_model_format *model = mm_model_format_of(input);
     if (model)
         return mm_fail(err, MM_ERR_BAD_FILE, NULL,
@@ -196,10 +207,25 @@ bool mm_fail_as_no_model(const struct mm_input *input, struct mm_error *err)
                        "this is a picture or an elevation file, not a " MODEL_KINDS
                        " model; use the generator heightmap");
     char head[HEAD + 4] = {0};
-    return check_head(head, copy_head(input, head), err) &&
+    return check_not_vox(input, err) && check_head(head, copy_head(input, head), err) &&
            mm_fail(err, MM_ERR_BAD_FILE, NULL,
                    "this is not a " MODEL_KINDS " model, or it is cut short; if it holds heights, "
                    "as an .hgt or a raw file does, use the generator heightmap");
+}
+
+bool mm_fail_as_no_vox(const struct mm_input *input, struct mm_error *err)
+{
+    const char *generator = mm_heights_recognize(input) ? "heightmap"
+                            : mm_model_format_of(input) ? "mesh"
+                                                        : NULL;
+    if (generator)
+        return mm_fail(err, MM_ERR_BAD_FILE, NULL,
+                       "this is not a MagicaVoxel .vox file; use the generator %s", generator);
+    char head[HEAD + 4] = {0};
+    return check_head(head, copy_head(input, head), err) &&
+           mm_fail(err, MM_ERR_BAD_FILE, NULL,
+                   "this is not a MagicaVoxel .vox file, which starts with \"VOX \"; export it as "
+                   "one");
 }
 
 void mm_explain_damage(int file, struct mm_error *err)

@@ -13,6 +13,9 @@ bool mm_measure_unknown(struct mm_input *input, uint64_t most, uint64_t *size,
 /* For content that no model reader recognizes, from its start: says what it is instead. */
 bool mm_fail_as_no_model(const struct mm_input *input, struct mm_error *err);
 
+/* Likewise for content that is no .vox file. */
+bool mm_fail_as_no_vox(const struct mm_input *input, struct mm_error *err);
+
 /* If *err says that `file` is bad, and the likely cause is how it was sent, says that instead. */
 void mm_explain_damage(int file, struct mm_error *err);
 

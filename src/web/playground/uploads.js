@@ -14,6 +14,7 @@ const GENERATORS = {
   gltf: "mesh",
   obj: "mesh",
   stl: "mesh",
+  vox: "voxels",
 };
 
 /** Half a million triangles, which follow a slider. Resampling costs the same for any file. */
