@@ -12,6 +12,13 @@ bench_hex_SOURCES = %D%/hex.c tests/unit/generators/hex/scatter.c tests/unit/gen
 bench_hex_CPPFLAGS = $(test_cppflags)
 bench_hex_LDADD = libcore.la
 
+EXTRA_PROGRAMS += bench-voxels
+CLEANFILES += bench-voxels$(EXEEXT)
+bench_voxels_SOURCES = %D%/voxels.c %D%/hills.h tests/unit/generators/voxels/brute_force.c
+bench_voxels_CPPFLAGS = $(test_cppflags)
+bench_voxels_LDADD = libcore.la
+bench: bench-voxels$(EXEEXT)
+
 # `make bench CASES=regex ROUNDS=n DURATION=seconds`: see run.js.
 .PHONY: bench
 bench: $(bin_PROGRAMS) bench-fill$(EXEEXT) bench-hex$(EXEEXT)

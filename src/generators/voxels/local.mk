@@ -1,1 +1,6 @@
-core_sources += %D%/mesher.h
+core_sources += \
+	%D%/faces.h \
+	%D%/masks.h \
+	%D%/mesher.c %D%/mesher.h \
+	%D%/vertices.c %D%/vertices.h
+kernel_sources += %D%/faces_kernel.c %D%/masks_kernel.c

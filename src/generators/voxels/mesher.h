@@ -105,8 +105,8 @@ struct mm_voxel_mesh {
 };
 
 /* Adds stages that make *source show the mesh as it is when they run, so earlier stages may fill
- * in all of it, and source->origin, whose whole metres the uvs follow. The mesh becomes the source's
- * `state` and must outlive it; `write_data` and the grid are left alone. If the source is
+ * in all of it, and source->origin, whose whole metres the uvs follow. The mesh becomes the
+ * source's `state` and must outlive it; `write_data` and the grid are left alone. If the source is
  * `data_only`, it makes no face. */
 bool mm_voxel_mesh_as_source(struct mm_voxel_mesh *mesh, struct mm_source *source,
                              struct mm_work *work, struct mm_error *err);

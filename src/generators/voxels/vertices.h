@@ -1,0 +1,11 @@
+/* Serves a voxel mesh's vertices and triangles from its quads. */
+#ifndef MM_GENERATORS_VOXELS_VERTICES_H
+#define MM_GENERATORS_VOXELS_VERTICES_H
+
+#include "generators/voxels/faces.h"
+
+/* Makes the mesh the source's state. `quads` outlives it, and may be filled in later. */
+bool mm_voxel_serve(struct mm_voxel_mesh *mesh, const struct mm_voxel_quad *quads,
+                    struct mm_source *source, struct mm_memory *memory, struct mm_error *err);
+
+#endif
