@@ -26,6 +26,7 @@
     X(terrain)        \
     X(waves)          \
     X(heightmap)      \
+    X(city)           \
     X(mesh)           \
     X(group)
 

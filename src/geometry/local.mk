@@ -18,6 +18,7 @@ core_sources += \
 	%D%/source.c %D%/source.h \
 	%D%/tin.h \
 	%D%/triangulate.c %D%/triangulate.h \
+	%D%/vec2.h \
 	%D%/vec3.h \
 	%D%/weld.c %D%/weld.h
 
