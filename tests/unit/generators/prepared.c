@@ -13,9 +13,8 @@ bool try_prepare(struct prepared *prepared, const char *request, uint64_t max_ve
 {
     struct mm_work *work = &prepared->work;
     /* An adaptive mesh's size is known only at the end: it is memory that refuses a huge one. */
-    prepared->budget.limit =
-        (size_t)MM_MIN(mm_size_add(mm_size_mul(max_vertices, 64), 1 << 20), (uint64_t)SIZE_MAX / 2);
-    prepared->budget.used = 0;
+    uint64_t limit = mm_size_add(mm_size_mul(max_vertices, 64), 1 << 20);
+    prepared->budget = (struct mm_budget){.limit = (size_t)MM_MIN(limit, (uint64_t)SIZE_MAX / 2)};
     mm_work_init(work, &prepared->budget);
     prepared->source = (struct mm_source){.limit = {.max_bytes = max_vertices, .vertex_bytes = 1}};
     size_t length = strlen(request);
