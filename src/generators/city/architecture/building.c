@@ -1,71 +1,94 @@
-#include "base/random.h"
-#include "generators/city/site.h"
+#include "generators/city/architecture/drawing.h"
+#include "geometry/triangulate.h"
+
+static const char *const roof_names[] = {
+    [MM_ROOF_FLAT] = "flat",       [MM_ROOF_GABLED] = "gabled", [MM_ROOF_HIPPED] = "hipped",
+    [MM_ROOF_MANSARD] = "mansard", [MM_ROOF_SHED] = "shed",     [MM_ROOF_SAWTOOTH] = "sawtooth",
+    [MM_ROOF_PYRAMID] = "pyramid", [MM_ROOF_SPIRE] = "spire",   [MM_ROOF_DOME] = "dome",
+};
 
 bool mm_building_plan(struct mm_building *building, const struct mm_lot *lot)
 {
-    uint32_t count = lot->corner_count;
-    struct mm_vec2 middle = {0};
-    double area = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        middle.x += lot->corners[i].x / count;
-        middle.y += lot->corners[i].y / count;
-        area += mm_twice_area(lot->corners[0], lot->corners[i], lot->corners[(i + 1) % count]) / 2;
-    }
-    double least = lot->highest - lot->lowest + 3;
-    if (area < 30 || lot->max_height < least)
+    struct mm_design design;
+    if (!mm_design_building(&design, lot))
         return false;
-    struct mm_random random = {lot->seed};
-    *building =
-        (struct mm_building){.corner_count = count,
-                             .base = lot->lowest,
-                             .height = least + (lot->max_height - least) * mm_random_unit(&random),
-                             .kind = "block",
-                             .roof = "flat"};
-    for (uint32_t i = 0; i < count; i++)
-        building->footprint[i] = (struct mm_vec2){0.85 * lot->corners[i].x + 0.15 * middle.x,
-                                                  0.85 * lot->corners[i].y + 0.15 * middle.y};
+    *building = (struct mm_building){.corner_count = design.corner_count,
+                                     .base = lot->lowest,
+                                     .height = mm_design_top(&design) - lot->lowest,
+                                     .kind = design.kind,
+                                     .roof = roof_names[design.roof]};
+    for (uint32_t i = 0; i < design.corner_count; i++)
+        building->footprint[i] =
+            mm_edge_point(&design.frame, design.footprint[i].x, design.footprint[i].y);
     return true;
+}
+
+static struct mm_drawing start_drawing(struct mm_mesh_builder *builder,
+                                       const struct mm_design *design, uint32_t number,
+                                       enum mm_city_detail detail)
+{
+    const struct mm_mass *mass = &design->masses[number];
+    struct mm_random tone = mm_random_stream(2, design->lot->seed);
+    double wall = mm_roll(&tone, 0.92, 1.06), roof = mm_roll(&tone, 0.85, 1.15);
+    return (struct mm_drawing){.pen = {builder, design->frame},
+                               .design = design,
+                               .mass = mass,
+                               .walls = mm_mass_walls(mass),
+                               .detail = detail,
+                               .random = mm_random_stream(3 + number, design->lot->seed),
+                               .wall = mm_shaded(mm_paint(mass->colors.wall), wall),
+                               .roof = mm_shaded(mm_paint(mass->colors.roof), roof),
+                               .deck = mm_paint(mass->colors.deck),
+                               .trim = mm_paint(mass->colors.trim),
+                               .glass = mm_paint(mass->colors.glass),
+                               .accent = mm_paint(mass->colors.accent)};
+}
+
+static void draw_block(const struct mm_drawing *drawing, const struct mm_building *building)
+{
+    struct mm_mesh_builder *builder = drawing->pen.builder;
+    const struct mm_vec2 *corners = drawing->design->footprint;
+    uint32_t count = building->corner_count;
+    double top = building->base + building->height;
+    builder->part = MM_CITY_WALLS;
+    for (uint32_t i = 0; i < count; i++)
+        mm_draw_upright(&drawing->pen, corners[i], corners[(i + 1) % count], building->base, top,
+                        mm_shaded(drawing->wall, 0.7), drawing->wall);
+
+    /* Mirrored, so that the triangles face up. */
+    struct mm_vec2 mirrored[MM_MOST_FOOTPRINT_CORNERS];
+    struct mm_vec3 points[MM_MOST_FOOTPRINT_CORNERS];
+    for (uint32_t i = 0; i < count; i++) {
+        mirrored[i] = (struct mm_vec2){corners[i].x, -corners[i].y};
+        points[i] = mm_raised(building->footprint[i], top);
+    }
+    struct mm_triangulator triangulator = {.work = builder->work};
+    builder->part = MM_CITY_ROOFS;
+    builder->color = drawing->mass->roof == MM_ROOF_FLAT ? drawing->deck : drawing->roof;
+    builder->failed =
+        builder->failed ||
+        !mm_triangulate(&triangulator, &(struct mm_polygon){mirrored, &count, 1}, builder->err);
+    if (!builder->failed)
+        mm_build_patch(builder, points, NULL, count, triangulator.corners,
+                       triangulator.triangle_count);
+    mm_triangulator_release(&triangulator);
 }
 
 void mm_building_build(struct mm_mesh_builder *builder, const struct mm_building *building,
                        const struct mm_lot *lot, enum mm_city_detail detail)
 {
-    (void)lot, (void)detail;
-    uint32_t count = building->corner_count;
-    double base = building->base, top = base + building->height;
-    struct mm_vec3 roof[MM_MOST_FOOTPRINT_CORNERS];
-    builder->part = MM_CITY_WALLS;
-    builder->color = (struct mm_color){0.7F, 0.62F, 0.5F};
-    for (uint32_t i = 0; i < count; i++) {
-        struct mm_vec2 a = building->footprint[i], b = building->footprint[(i + 1) % count];
-        roof[count - 1 - i] = (struct mm_vec3){a.x, top, a.y};
-        mm_build_quad(builder, (struct mm_vec3){b.x, base, b.y}, (struct mm_vec3){a.x, base, a.y},
-                      (struct mm_vec3){a.x, top, a.y}, (struct mm_vec3){b.x, top, b.y});
+    struct mm_design design;
+    bool planned = mm_design_building(&design, lot);
+    MM_ASSERT(planned && design.corner_count == building->corner_count);
+    for (uint32_t i = 0; i < design.mass_count && !builder->failed; i++) {
+        if (design.masses[i].is_clutter && detail < MM_CITY_WINDOWS)
+            continue;
+        struct mm_drawing drawing = start_drawing(builder, &design, i, detail);
+        if (detail == MM_CITY_BLOCKS) {
+            draw_block(&drawing, building);
+            return;
+        }
+        mm_draw_walls(&drawing);
+        mm_draw_roof(&drawing);
     }
-    builder->part = MM_CITY_ROOFS;
-    builder->color = (struct mm_color){0.3F, 0.3F, 0.3F};
-    mm_build_face(builder, roof, NULL, count);
-}
-
-void mm_tree_plant(struct mm_mesh_builder *builder, struct mm_vec3 foot, double radius,
-                   uint64_t seed, enum mm_city_detail detail)
-{
-    (void)seed, (void)detail;
-    builder->part = MM_CITY_PARKS;
-    builder->color = (struct mm_color){0.08F, 0.25F, 0.05F};
-    mm_build_box(builder, mm_vec3_add(foot, (struct mm_vec3){-radius / 2, -0.3, -radius / 2}),
-                 mm_vec3_add(foot, (struct mm_vec3){radius / 2, 2 * radius, radius / 2}),
-                 MM_ALL_SIDES);
-}
-
-void mm_park_furnish(struct mm_mesh_builder *builder, const struct mm_lot *lot,
-                     enum mm_city_detail detail)
-{
-    struct mm_vec2 middle = {0};
-    for (uint32_t i = 0; i < lot->corner_count; i++) {
-        middle.x += lot->corners[i].x / lot->corner_count;
-        middle.y += lot->corners[i].y / lot->corner_count;
-    }
-    mm_tree_plant(builder, (struct mm_vec3){middle.x, lot->ground(lot->land, middle), middle.y}, 2,
-                  lot->seed, detail);
 }

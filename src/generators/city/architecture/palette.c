@@ -1,0 +1,60 @@
+#include "generators/city/architecture/palette.h"
+
+#include "base/size.h"
+#include "base/srgb.h"
+
+static const struct {
+    uint32_t walls[6], roofs[4], glass[3], trim;
+} palettes[] = {
+    [MM_BRICK] = {{0xB5694E, 0xA65B45, 0xC48462, 0xD2AC84, 0xE6DAC3, 0x9A6350},
+                  {0x59616D, 0x676C75, 0x7C5346, 0x4F5763},
+                  {0x34485A, 0x3A4C5C, 0x2F4150},
+                  0xEDE4D3},
+    [MM_STUCCO] = {{0xF2E3C4, 0xEDCF9C, 0xE8B98E, 0xF5EEDF, 0xE3A987, 0xF0DCAA},
+                   {0xC2643F, 0xB5573A, 0xCC774B, 0xA85238},
+                   {0x3B4E5A, 0x40525A, 0x364754},
+                   0xFAF3E4},
+    [MM_LIMESTONE] = {{0xEADFC8, 0xE0D2B6, 0xF1EADA, 0xD8C9AE, 0xE6D5C0, 0xD5CFC2},
+                      {0x66758A, 0x5B687B, 0x77859A, 0x6B7280},
+                      {0x384B5E, 0x3E5266, 0x334456},
+                      0xF6F0E2},
+    [MM_PAINTED] = {{0xE9C46F, 0xC9715A, 0x9DB8C4, 0xF3EDDF, 0xA9BC9C, 0xE9B8A2},
+                    {0xAE5640, 0x565C66, 0xBB6646, 0x8C4A3B},
+                    {0x364A5A, 0x3B4F5F, 0x314352},
+                    0xFAF6EC},
+    [MM_OFFICES] = {{0xE9E7E1, 0xD9D0BF, 0xB9C1C9, 0xCDB79A, 0x727D8A, 0xF0EBDD},
+                    {0x6FA897, 0x8894A2, 0xB9C3CB, 0x5E6B7B},
+                    {0x41709B, 0x437F8C, 0x37536F},
+                    0xE8E8E4},
+    [MM_WORKS] = {{0xAD6F56, 0xC5C2B8, 0x93A5B0, 0xCDBB9B, 0x9C6450, 0xDAD6CA},
+                  {0x98A1A8, 0x7E8B96, 0xB4B6B3, 0x9A6D58},
+                  {0x55758A, 0x4C6878, 0x5B7C8C},
+                  0xD9D5CB},
+    [MM_MONUMENTS] = {{0xEBE0C8, 0xE2D3B4, 0xF2EBDB, 0xD9C7A6, 0xE8DCC6, 0xDDD5C6},
+                      {0x69AB96, 0x5C9F8E, 0x78B5A0, 0x62A39A},
+                      {0x39486A, 0x3C4C66, 0x34425E},
+                      0xF8F2E4},
+};
+
+static const uint32_t decks[] = {0x8E8C88, 0xA39E94, 0x7A7D82, 0xB3ADA1, 0x968B80, 0x86898C, 0x7F9463};
+static const uint32_t accents[] = {0xA83A32, 0x2F6650, 0x2F5480, 0xD39A38, 0x6B3F2E, 0x7A2F45};
+
+#define ONE_OF(colors, random) (colors)[mm_random_below(random, MM_COUNT_OF(colors))]
+
+struct mm_scheme mm_scheme_pick(enum mm_palette palette, struct mm_random *random)
+{
+    struct mm_scheme scheme = {.trim = palettes[palette].trim};
+    scheme.wall = ONE_OF(palettes[palette].walls, random);
+    scheme.roof = ONE_OF(palettes[palette].roofs, random);
+    scheme.glass = ONE_OF(palettes[palette].glass, random);
+    scheme.deck = ONE_OF(decks, random);
+    scheme.accent = ONE_OF(accents, random);
+    return scheme;
+}
+
+struct mm_color mm_paint(uint32_t srgb)
+{
+    return (struct mm_color){(float)mm_from_srgb((srgb >> 16) / 255.0),
+                             (float)mm_from_srgb((srgb >> 8 & 255) / 255.0),
+                             (float)mm_from_srgb((srgb & 255) / 255.0)};
+}
