@@ -1,1 +1,3 @@
 unit_sources +=
+
+include %D%/architecture/local.mk
