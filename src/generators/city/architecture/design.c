@@ -1,8 +1,6 @@
 /* Reads a lot, and chooses what to build on it. */
 #include "generators/city/architecture/design.h"
 
-#include "base/size.h"
-
 /* Leaves room in a footprint for the corners that chamfers and wings add. */
 enum { MOST_LAND_CORNERS = 10 };
 

@@ -23,8 +23,8 @@ void mm_draw_quad(const struct mm_pen *pen, const struct mm_vec3 points[4], stru
     mm_draw_face(pen, points, NULL, 4);
 }
 
-void mm_draw_upright(const struct mm_pen *pen, struct mm_vec2 from, struct mm_vec2 to, double bottom,
-                     double top, struct mm_color low, struct mm_color high)
+void mm_draw_upright(const struct mm_pen *pen, struct mm_vec2 from, struct mm_vec2 to,
+                     double bottom, double top, struct mm_color low, struct mm_color high)
 {
     const struct mm_vec3 points[] = {mm_raised(to, bottom), mm_raised(from, bottom),
                                      mm_raised(from, top), mm_raised(to, top)};
@@ -35,8 +35,8 @@ void mm_draw_sides(const struct mm_pen *pen, const struct mm_outline *outline, d
                    double top, struct mm_color low, struct mm_color high)
 {
     for (uint32_t i = 0; i < outline->count; i++)
-        mm_draw_upright(pen, outline->at[i], outline->at[(i + 1) % outline->count], bottom, top, low,
-                        high);
+        mm_draw_upright(pen, outline->at[i], outline->at[(i + 1) % outline->count], bottom, top,
+                        low, high);
 }
 
 void mm_draw_level(const struct mm_pen *pen, const struct mm_outline *outline, double height,
@@ -63,11 +63,12 @@ void mm_draw_courses(const struct mm_pen *pen, const struct mm_outline *outline,
         struct mm_course low = courses[k - 1], high = courses[k];
         for (uint32_t i = 0; i < outline->count; i++) {
             struct mm_vec2 from = outline->at[i], to = outline->at[(i + 1) % outline->count];
-            const struct mm_vec3 points[] = {on_course(center, to, low), on_course(center, from, low),
-                                             on_course(center, from, high),
-                                             on_course(center, to, high)};
+            const struct mm_vec3 points[] = {
+                on_course(center, to, low), on_course(center, from, low),
+                on_course(center, from, high), on_course(center, to, high)};
             mm_draw_face(pen, points,
-                         (const struct mm_color[]){low.color, low.color, high.color, high.color}, 4);
+                         (const struct mm_color[]){low.color, low.color, high.color, high.color},
+                         4);
         }
     }
 }

@@ -33,8 +33,8 @@ void mm_draw_face(const struct mm_pen *pen, const struct mm_vec3 *points,
 void mm_draw_quad(const struct mm_pen *pen, const struct mm_vec3 points[4], struct mm_color color);
 
 /* An upright rectangle that faces out of an outline with an edge from `from` to `to`. */
-void mm_draw_upright(const struct mm_pen *pen, struct mm_vec2 from, struct mm_vec2 to, double bottom,
-                     double top, struct mm_color low, struct mm_color high);
+void mm_draw_upright(const struct mm_pen *pen, struct mm_vec2 from, struct mm_vec2 to,
+                     double bottom, double top, struct mm_color low, struct mm_color high);
 
 /* Uprights all round. They face inward if `top` is below `bottom`. */
 void mm_draw_sides(const struct mm_pen *pen, const struct mm_outline *outline, double bottom,

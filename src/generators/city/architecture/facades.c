@@ -133,9 +133,10 @@ static void draw_window(const struct wall *wall, uint32_t bay, uint32_t storey)
 {
     const struct mm_drawing *drawing = wall->drawing;
     const struct mm_mass *mass = drawing->mass;
-    double middle = bay_middle(wall, bay), half = MM_MIN(0.22 * wall->bay, 0.8);
+    double middle = bay_middle(wall, bay), half = fmin(0.22 * wall->bay, 0.8);
     double floor = storey_floor(mass, storey), height = mass->storey_height;
-    struct patch patch = {middle - half, middle + half, floor + 0.28 * height, floor + 0.8 * height};
+    struct patch patch = {middle - half, middle + half, floor + 0.28 * height,
+                          floor + 0.8 * height};
     if (mass->facade == MM_FACADE_ARCHES) {
         draw_arch(wall, patch, drawing->glass);
         return;
@@ -147,7 +148,8 @@ static void draw_window(const struct wall *wall, uint32_t bay, uint32_t storey)
     if (wall->facing != MM_FACES_STREET)
         return;
     if (mass->balconies && storey > 0 && (MM_MIN(bay, wall->bays - 1 - bay) & 1))
-        draw_ledge(wall, (struct patch){frame.left - 0.2, frame.right + 0.2, floor + 0.3, floor + 1.2},
+        draw_ledge(wall,
+                   (struct patch){frame.left - 0.2, frame.right + 0.2, floor + 0.3, floor + 1.2},
                    0.42, 0, mm_shaded(drawing->trim, 0.75));
     else
         draw_ledge(wall, (struct patch){frame.left, frame.right, frame.bottom, patch.bottom}, 0.26,
@@ -160,15 +162,15 @@ static struct patch doorway(const struct wall *wall, uint32_t bay, double half, 
     const struct mm_mass *mass = wall->drawing->mass;
     double middle = bay_middle(wall, bay);
     double left = ground_before(wall, middle - half), right = ground_before(wall, middle + half);
-    return (struct patch){middle - half, middle + half, MM_MIN(left, right),
-                          MM_MIN(MM_MAX(left, right) + height, storey_floor(mass, 1) - 0.35)};
+    return (struct patch){middle - half, middle + half, fmin(left, right),
+                          fmin(fmax(left, right) + height, storey_floor(mass, 1) - 0.35)};
 }
 
 static void draw_door(const struct wall *wall, uint32_t bay)
 {
     const struct mm_drawing *drawing = wall->drawing;
     if (drawing->mass->facade == MM_FACADE_ARCHES) {
-        draw_arch(wall, doorway(wall, bay, 0.33 * MM_MIN(wall->bay, 4), 4), mm_paint(0x6B3F2E));
+        draw_arch(wall, doorway(wall, bay, 0.33 * fmin(wall->bay, 4), 4), mm_paint(0x6B3F2E));
         return;
     }
     struct patch door = doorway(wall, bay, 0.6, 2.35);
@@ -189,14 +191,14 @@ static void draw_shops(const struct wall *wall)
         bool is_door = bay == wall->bays / 2 && wall->bays > 1;
         struct patch front = doorway(wall, bay, is_door ? 0.75 : wall->bay / 2 - 0.2, 4.5);
         front.bottom += is_door ? 0 : 0.5;
-        front.top = MM_MIN(front.top, sign);
+        front.top = fmin(front.top, sign);
         if (is_door)
             draw_panel(wall, front, PANE, mm_shaded(drawing->accent, 0.5), drawing->accent);
         else
             draw_glass(wall, front, 0.25);
         if (wall->ornate && !is_door && drawing->mass->overhang > MM_FLUSH)
-            draw_ledge(wall, (struct patch){front.left, front.right, sign - 0.25, sign + 0.25}, 0.43,
-                       0.38, bay & 1 ? drawing->trim : drawing->accent);
+            draw_ledge(wall, (struct patch){front.left, front.right, sign - 0.25, sign + 0.25},
+                       0.43, 0.38, bay & 1 ? drawing->trim : drawing->accent);
     }
     draw_panel(wall, (struct patch){wall->margin, wall->edge.length - wall->margin, sign, top},
                BACKING, drawing->accent, drawing->accent);
@@ -215,7 +217,7 @@ static bool draw_entrance(const struct wall *wall)
     }
     for (uint32_t bay = 0; bay < wall->bays; bay++) {
         if (mass->entrance == MM_GATES)
-            draw_panel(wall, doorway(wall, bay, MM_MIN(0.38 * wall->bay, 2), 3.4), PANE,
+            draw_panel(wall, doorway(wall, bay, fmin(0.38 * wall->bay, 2), 3.4), PANE,
                        mm_blended(drawing->accent, drawing->trim, 0.15),
                        mm_blended(drawing->accent, drawing->trim, 0.3));
         else if (bay == wall->bays / 2)
@@ -252,7 +254,8 @@ static void draw_grid(const struct wall *wall)
     double bottom = storey_floor(mass, wall->first_storey) + 0.5, top = mm_mass_eaves(mass) - 0.4;
     double height = mm_design_top(drawing->design) - drawing->design->floor;
     double gleam = (is_curtain ? 0.6 : 0.25) / height;
-    struct mm_color low = mm_blended(drawing->glass, sky, gleam * (bottom - drawing->design->floor));
+    struct mm_color low =
+        mm_blended(drawing->glass, sky, gleam * (bottom - drawing->design->floor));
     struct mm_color high = mm_blended(drawing->glass, sky, gleam * (top - drawing->design->floor));
     for (uint32_t i = 0; i < wall->bays; i++) {
         double shade = mm_roll(&wall->drawing->random, 0.88, 1.12);
@@ -284,9 +287,10 @@ static void draw_facade(struct mm_drawing *drawing, uint32_t number)
     if (length < 1.3 || wall.facing == MM_FACES_JOINT)
         return;
     double spacing = mass->bay * (wall.facing == MM_FACES_STREET ? 1 : 1.2);
-    wall.bays = (uint32_t)MM_MAX(length / spacing + 0.4, 1);
+    wall.bays = (uint32_t)fmax(length / spacing + 0.4, 1);
     wall.bay = length / wall.bays;
-    wall.first_storey = wall.facing == MM_FACES_NEIGHBOR ? FIRST_PARTY_STOREY : draw_entrance(&wall);
+    wall.first_storey =
+        wall.facing == MM_FACES_NEIGHBOR ? FIRST_PARTY_STOREY : draw_entrance(&wall);
     if (wall.first_storey >= mass->storeys)
         return;
     if (mass->facade == MM_FACADE_RIBBONS) {

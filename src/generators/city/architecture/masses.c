@@ -1,5 +1,4 @@
 /* Puts masses together into a design, and keeps them inside its footprint and under its ceiling. */
-#include "base/size.h"
 #include "generators/city/architecture/design.h"
 
 #define LEAST_HEADROOM 2.8
@@ -8,7 +7,7 @@ struct mm_outline mm_mass_walls(const struct mm_mass *mass)
 {
     const double depths[MM_FACINGS] = {[MM_FACES_YARD] = mass->overhang,
                                        [MM_FACES_STREET] = mass->overhang,
-                                       [MM_FACES_NEIGHBOR] = MM_MIN(mass->overhang, MM_FLUSH)};
+                                       [MM_FACES_NEIGHBOR] = fmin(mass->overhang, MM_FLUSH)};
     return mm_outline_set_back(&mass->outline, depths);
 }
 
@@ -16,7 +15,7 @@ double mm_design_top(const struct mm_design *design)
 {
     double top = design->floor;
     for (uint32_t i = 0; i < design->mass_count; i++)
-        top = MM_MAX(top, mm_mass_top(&design->masses[i]));
+        top = fmax(top, mm_mass_top(&design->masses[i]));
     return top;
 }
 
@@ -24,7 +23,7 @@ double mm_design_ground(const struct mm_design *design, struct mm_vec2 at)
 {
     const struct mm_lot *lot = design->lot;
     double height = lot->ground(lot->land, mm_edge_point(&design->frame, at.x, at.y));
-    return MM_MAX(lot->lowest, MM_MIN(lot->highest, height));
+    return fmax(lot->lowest, fmin(lot->highest, height));
 }
 
 bool mm_design_found(struct mm_design *design, const char *kind, const struct mm_outline *outline,
@@ -40,7 +39,7 @@ bool mm_design_found(struct mm_design *design, const char *kind, const struct mm
     MM_ASSERT(outline->count <= MM_MOST_FOOTPRINT_CORNERS);
     for (uint32_t i = 0; i < outline->count; i++) {
         double floor = mm_design_ground(design, outline->at[i]) + 0.15;
-        design->floor = MM_MAX(design->floor, floor);
+        design->floor = fmax(design->floor, floor);
         design->footprint[i] = outline->at[i];
     }
     *mass = (struct mm_mass){.outline = *outline,
@@ -63,13 +62,13 @@ static double usual_rise(const struct mm_mass *mass)
     double span = mass->gable_to_street ? extent.right - extent.left : extent.back - extent.front;
     switch (mass->roof) {
     case MM_ROOF_GABLED:
-        return mass->gable_to_street ? MM_MIN(0.5 * span, 6) : MM_MIN(0.36 * span, 4.6);
+        return mass->gable_to_street ? fmin(0.5 * span, 6) : fmin(0.36 * span, 4.6);
     case MM_ROOF_HIPPED:
-        return MM_MIN(0.3 * width, 4.2);
+        return fmin(0.3 * width, 4.2);
     case MM_ROOF_MANSARD:
         return 3.9;
     case MM_ROOF_SHED:
-        return MM_MIN(0.2 * span, 4);
+        return fmin(0.2 * span, 4);
     case MM_ROOF_SAWTOOTH:
         return 2.4;
     case MM_ROOF_PYRAMID:
@@ -86,10 +85,10 @@ void mm_mass_raise(struct mm_mass *mass, uint32_t storeys, enum mm_roof roof, do
 {
     double room = ceiling - mass->floor - 0.01;
     mass->roof = roof;
-    mass->rise = MM_MIN(usual_rise(mass), room * (roof == MM_ROOF_FLAT ? 0.15 : 0.42));
+    mass->rise = fmin(usual_rise(mass), room * (roof == MM_ROOF_FLAT ? 0.15 : 0.42));
     double fit = floor((room - mass->rise) / mass->storey_height);
-    mass->storeys = (uint32_t)MM_MAX(1, MM_MIN(fit, storeys));
-    mass->storey_height = MM_MIN(mass->storey_height, room - mass->rise);
+    mass->storeys = (uint32_t)fmax(1, fmin(fit, storeys));
+    mass->storey_height = fmin(mass->storey_height, room - mass->rise);
 }
 
 static bool fits(const struct mm_design *design, const struct mm_mass *mass)
@@ -158,8 +157,8 @@ static bool widen_footprint(struct mm_design *design, const struct mm_outline *a
 
 bool mm_design_add_wing(struct mm_design *design, const struct mm_mass *wing)
 {
-    struct mm_outline added =
-        mm_outline_set_back(&wing->outline, (const double[MM_FACINGS]){[MM_FACES_JOINT] = MM_EAVES});
+    struct mm_outline added = mm_outline_set_back(
+        &wing->outline, (const double[MM_FACINGS]){[MM_FACES_JOINT] = MM_EAVES});
     if (mm_outline_width(&added) < 2.5 || !fits(design, wing))
         return false;
     for (uint32_t i = 0; i < added.count; i++)
@@ -209,7 +208,7 @@ void mm_design_add_plant(struct mm_design *design, const struct mm_mass *below)
     }
     struct mm_random *random = &design->random;
     struct mm_vec2 center = mm_outline_center(&below->outline);
-    double reach = MM_MIN(mm_outline_clearance(&below->outline, center) - 1, 9);
+    double reach = fmin(mm_outline_clearance(&below->outline, center) - 1, 9);
     if (reach < 2.2)
         return;
     /* Each has its own side of the middle, so none meet. */
@@ -224,7 +223,7 @@ void mm_design_add_plant(struct mm_design *design, const struct mm_mass *below)
     for (int row = -1; row <= 1; row += 2) {
         struct mm_vec2 at = {center.x - 0.5 * side, center.y + 0.3 * row * reach};
         bool is_tank = mm_chance(random, 0.2);
-        outline = is_tank ? mm_outline_round(at, MM_MIN(0.25 * reach, 1.3), 6)
+        outline = is_tank ? mm_outline_round(at, fmin(0.25 * reach, 1.3), 6)
                           : box_about(at, 0.2 * reach, 0.13 * reach);
         struct mm_mass unit = mm_mass_upon(below, &outline, is_tank ? 2 : 1.1);
         unit.is_clutter = true;

@@ -61,13 +61,13 @@ struct mm_outline mm_outline_of_lot(const struct mm_lot *lot, uint32_t most)
 
 struct mm_outline mm_outline_rectangle(struct mm_extent extent)
 {
-    return (struct mm_outline){
-        .count = extent.right > extent.left && extent.back > extent.front ? 4 : 0,
-        .at = {{extent.left, extent.front},
-               {extent.right, extent.front},
-               {extent.right, extent.back},
-               {extent.left, extent.back}},
-        .facing = {MM_FACES_STREET}};
+    return (struct mm_outline){.count =
+                                   extent.right > extent.left && extent.back > extent.front ? 4 : 0,
+                               .at = {{extent.left, extent.front},
+                                      {extent.right, extent.front},
+                                      {extent.right, extent.back},
+                                      {extent.left, extent.back}},
+                               .facing = {MM_FACES_STREET}};
 }
 
 struct mm_outline mm_outline_round(struct mm_vec2 center, double radius, uint32_t sides)
@@ -219,8 +219,10 @@ double mm_outline_width(const struct mm_outline *outline)
     for (uint32_t i = 0; i < outline->count; i++) {
         struct mm_edge edge = mm_outline_edge(outline, i);
         double across = 0;
-        for (uint32_t k = 0; k < outline->count; k++)
-            across = MM_MAX(across, mm_edge_depth(&edge, outline->at[k]));
+        for (uint32_t k = 0; k < outline->count; k++) {
+            double depth = mm_edge_depth(&edge, outline->at[k]);
+            across = MM_MAX(across, depth);
+        }
         least = i == 0 || across < least ? across : least;
     }
     return least;

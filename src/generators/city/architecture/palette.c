@@ -36,7 +36,8 @@ static const struct {
                       0xF8F2E4},
 };
 
-static const uint32_t decks[] = {0x8E8C88, 0xA39E94, 0x7A7D82, 0xB3ADA1, 0x968B80, 0x86898C, 0x7F9463};
+static const uint32_t decks[] = {0x8E8C88, 0xA39E94, 0x7A7D82, 0xB3ADA1,
+                                 0x968B80, 0x86898C, 0x7F9463};
 static const uint32_t accents[] = {0xA83A32, 0x2F6650, 0x2F5480, 0xD39A38, 0x6B3F2E, 0x7A2F45};
 
 #define ONE_OF(colors, random) (colors)[mm_random_below(random, MM_COUNT_OF(colors))]

@@ -29,14 +29,15 @@ static double ground_at(const struct park *park, struct mm_vec2 at)
 }
 
 /* A stretch of path that follows the ground, with its sides let into it. */
-static void draw_stretch(const struct park *park, const struct mm_edge *path, double from, double to)
+static void draw_stretch(const struct park *park, const struct mm_edge *path, double from,
+                         double to)
 {
-    struct mm_outline slab = {.count = 4,
-                              .at = {mm_edge_point(path, from, -PATH_HALF_WIDTH),
-                                     mm_edge_point(path, to, -PATH_HALF_WIDTH),
-                                     mm_edge_point(path, to, PATH_HALF_WIDTH),
-                                     mm_edge_point(path, from, PATH_HALF_WIDTH)},
-                              .facing = {MM_FACES_YARD, MM_FACES_JOINT, MM_FACES_YARD, MM_FACES_JOINT}};
+    struct mm_outline slab = {
+        .count = 4,
+        .at = {mm_edge_point(path, from, -PATH_HALF_WIDTH),
+               mm_edge_point(path, to, -PATH_HALF_WIDTH), mm_edge_point(path, to, PATH_HALF_WIDTH),
+               mm_edge_point(path, from, PATH_HALF_WIDTH)},
+        .facing = {MM_FACES_YARD, MM_FACES_JOINT, MM_FACES_YARD, MM_FACES_JOINT}};
     for (uint32_t i = 0; i < park->land.count; i++) {
         struct mm_edge edge = mm_outline_edge(&park->land, i);
         mm_outline_cut_along(&slab, &edge, 0.02, MM_FACES_STREET);
@@ -50,9 +51,10 @@ static void draw_stretch(const struct park *park, const struct mm_edge *path, do
     for (uint32_t i = 0; i < slab.count; i++) {
         struct mm_vec3 a = top[i], b = top[(i + 1) % slab.count];
         if (slab.facing[i] != MM_FACES_JOINT)
-            mm_draw_quad(&park->pen,
-                         (const struct mm_vec3[]){{b.x, b.y - 0.4, b.z}, {a.x, a.y - 0.4, a.z}, a, b},
-                         mm_shaded(park->gravel, 0.7));
+            mm_draw_quad(
+                &park->pen,
+                (const struct mm_vec3[]){{b.x, b.y - 0.4, b.z}, {a.x, a.y - 0.4, a.z}, a, b},
+                mm_shaded(park->gravel, 0.7));
     }
 }
 
@@ -65,7 +67,8 @@ static void lay_path(struct park *park, struct mm_vec2 to)
     MM_ASSERT(park->path_count < MOST_PATHS);
     park->paths[park->path_count++] = path;
     double start = 0.85 * park->radius, length = path.length + 3 * PATH_HALF_WIDTH - start;
-    uint32_t steps = park->lot->highest > park->lot->lowest ? (uint32_t)(length / PATH_STEP) + 1 : 1;
+    uint32_t steps =
+        park->lot->highest > park->lot->lowest ? (uint32_t)(length / PATH_STEP) + 1 : 1;
     for (uint32_t i = 0; i < steps; i++)
         draw_stretch(park, &path, start + length * i / steps, start + length * (i + 1) / steps);
 }
@@ -73,7 +76,7 @@ static void lay_path(struct park *park, struct mm_vec2 to)
 static void draw_fountain(const struct park *park, double level)
 {
     struct mm_color stone = mm_paint(0xDDD5C4), spray = mm_paint(0xCFE8F2);
-    double size = MM_MIN(0.22 * park->radius, 1.8);
+    double size = fmin(0.22 * park->radius, 1.8);
     struct mm_outline bowl = mm_outline_round(park->center, size, 6);
     const struct mm_course courses[] = {{0.35, level, mm_shaded(stone, 0.7)},
                                         {0.22, level + 0.8 * size, stone},
@@ -90,15 +93,14 @@ static void draw_place(struct park *park)
     double level = ground_at(park, park->center);
     for (uint32_t i = 0; i < place.count; i++) {
         double ground = ground_at(park, place.at[i]);
-        level = MM_MAX(level, ground);
+        level = fmax(level, ground);
     }
     level += PATH_LIFT + 0.12;
     bool is_pond = park->radius > 8;
     double rim = is_pond ? 1 - 2.4 / park->radius : 0.58, water = rim - 0.45 / park->radius;
     struct mm_color stone = mm_paint(0xC9C1B0), shade = mm_shaded(stone, 0.7);
-    const struct mm_course paving[] = {{1, park->lot->lowest - 0.1, shade},
-                                       {1, level, park->gravel},
-                                       {rim, level, park->gravel}};
+    const struct mm_course paving[] = {
+        {1, park->lot->lowest - 0.1, shade}, {1, level, park->gravel}, {rim, level, park->gravel}};
     const struct mm_course kerb[] = {{rim, level, shade},
                                      {rim, level + 0.4, stone},
                                      {water, level + 0.4, stone},
@@ -133,13 +135,15 @@ static void plant_trees(struct park *park)
     for (uint32_t row = 0; row < rows && !park->pen.builder->failed; row++) {
         for (uint32_t column = 0; column < columns; column++) {
             struct mm_vec2 at;
-            at.x = all.left + (all.right - all.left) * (column + mm_roll(&random, 0.2, 0.8)) / columns;
+            at.x =
+                all.left + (all.right - all.left) * (column + mm_roll(&random, 0.2, 0.8)) / columns;
             at.y = all.front + (all.back - all.front) * (row + mm_roll(&random, 0.2, 0.8)) / rows;
-            double radius = mm_roll(&random, 2, 3.7), clearance = mm_outline_clearance(&park->land, at);
+            double radius = mm_roll(&random, 2, 3.7),
+                   clearance = mm_outline_clearance(&park->land, at);
             uint64_t seed = mm_random_next(&random);
             /* They stand thick along the edges, and leave lawns within. */
             bool wanted = mm_chance(&random, clearance < 10 ? 0.9 : 0.5);
-            radius = MM_MIN(radius, clearance - 0.05);
+            radius = fmin(radius, clearance - 0.05);
             if (wanted && radius > 1.4 && is_free(park, at, radius))
                 mm_tree_plant(park->pen.builder, mm_raised(at, ground_at(park, at)), radius, seed,
                               park->detail);
@@ -150,12 +154,13 @@ static void plant_trees(struct park *park)
 void mm_park_furnish(struct mm_mesh_builder *builder, const struct mm_lot *lot,
                      enum mm_city_detail detail)
 {
-    struct park park = {.pen = {builder, mm_edge_between((struct mm_vec2){0}, (struct mm_vec2){1, 0})},
-                        .lot = lot,
-                        .land = mm_outline_of_lot(lot, MM_MOST_LOT_CORNERS),
-                        .detail = detail,
-                        .random = mm_random_stream(0, lot->seed),
-                        .gravel = mm_paint(0xD8C9A6)};
+    struct park park = {
+        .pen = {builder, mm_edge_between((struct mm_vec2){0}, (struct mm_vec2){1, 0})},
+        .lot = lot,
+        .land = mm_outline_of_lot(lot, MM_MOST_LOT_CORNERS),
+        .detail = detail,
+        .random = mm_random_stream(0, lot->seed),
+        .gravel = mm_paint(0xD8C9A6)};
     if (!park.land.count)
         return;
     builder->part = MM_CITY_PARKS;
@@ -163,9 +168,9 @@ void mm_park_furnish(struct mm_mesh_builder *builder, const struct mm_lot *lot,
     double room = mm_outline_clearance(&park.land, park.center);
     if (room > 9) {
         /* A wide place on a slope would be a cliff. */
-        double widest = 1.5 * room / MM_MAX(lot->highest - lot->lowest, 0.1);
+        double widest = 1.5 * room / fmax(lot->highest - lot->lowest, 0.1);
         double wanted = room * mm_roll(&park.random, 0.28, 0.46);
-        park.radius = MM_MAX(MM_MIN(MM_MIN(wanted, widest), 18), 4);
+        park.radius = fmax(fmin(fmin(wanted, widest), 18), 4);
         draw_place(&park);
         for (uint32_t i = 0; i < park.land.count; i++) {
             struct mm_edge edge = mm_outline_edge(&park.land, i);

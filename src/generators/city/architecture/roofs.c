@@ -1,7 +1,6 @@
 /* Roofs over convex outlines. A pitched one has a plane for each edge that slopes, and each plane
  * covers what is nearer to its edge than to the others: on a convex outline, that is the straight
  * skeleton. The other edges are gables. */
-#include "base/size.h"
 #include "base/trig.h"
 #include "generators/city/architecture/drawing.h"
 
@@ -47,7 +46,7 @@ static double full_run(const struct mm_outline *plan)
         struct mm_outline region = region_of(plan, i);
         struct mm_edge edge = mm_outline_edge(plan, i);
         for (uint32_t k = 0; k < region.count; k++)
-            run = MM_MAX(run, mm_edge_depth(&edge, region.at[k]));
+            run = fmax(run, mm_edge_depth(&edge, region.at[k]));
     }
     return run;
 }
@@ -75,7 +74,7 @@ static void draw_slope(const struct mm_pen *pen, const struct mm_outline *plan, 
     uint32_t count = region.count;
     for (uint32_t i = 0; i < count; i++) {
         double share = mm_edge_depth(&edge, region.at[i]) / stage->run;
-        share = share < 1e-5 ? 0 : MM_MIN(share, 1);
+        share = share < 1e-5 ? 0 : fmin(share, 1);
         points[count - 1 - i] = mm_raised(region.at[i], stage->height + stage->rise * share);
         colors[count - 1 - i] = mm_blended(stage->low, stage->high, share);
     }
@@ -138,13 +137,26 @@ static struct stage whole_stage(const struct mm_drawing *drawing, const struct m
                           .gable = drawing->wall};
 }
 
+static bool is_by_chimney(const struct mm_drawing *drawing, struct mm_vec2 at)
+{
+    const struct mm_design *design = drawing->design;
+    for (uint32_t i = 0; i < design->mass_count; i++)
+        if (design->masses[i].facade == MM_FACADE_BLANK &&
+            mm_outline_clearance(&design->masses[i].outline, at) > -1.4)
+            return true;
+    return false;
+}
+
 /* A box that comes out of the slope, `along` its edge. */
 static void draw_dormer(const struct mm_drawing *drawing, const struct mm_outline *plan,
                         const struct mm_edge *edge, double along, const struct stage *stage)
 {
     const struct mm_pen *pen = &drawing->pen;
-    double sill = stage->height + 0.2 * stage->rise, head = MM_MIN(sill + 1.5, stage->height + 0.85 * stage->rise);
+    double sill = stage->height + 0.2 * stage->rise,
+           head = fmin(sill + 1.5, stage->height + 0.85 * stage->rise);
     double near = 0.2 * stage->run, far = stage->run * (head - stage->height) / stage->rise;
+    if (is_by_chimney(drawing, mm_edge_point(edge, along, (near + far) / 2)))
+        return;
     struct mm_vec2 front[2], back[2];
     for (int k = 0; k < 2; k++) {
         front[k] = mm_edge_point(edge, along + 1.3 * k - 0.65, near);
@@ -171,9 +183,8 @@ static void draw_dormers(const struct mm_drawing *drawing, const struct mm_outli
                          const struct stage *stage, double spacing)
 {
     for (uint32_t i = 0; i < plan->count && stage->rise > 2.2; i++) {
-        if (plan->facing[i] != SLOPE ||
-            (drawing->mass->outline.facing[i] != MM_FACES_STREET &&
-             drawing->detail < MM_CITY_ORNAMENT))
+        if (plan->facing[i] != SLOPE || (drawing->mass->outline.facing[i] != MM_FACES_STREET &&
+                                         drawing->detail < MM_CITY_ORNAMENT))
             continue;
         struct mm_edge edge = mm_outline_edge(plan, i);
         uint32_t count = (uint32_t)(edge.length / spacing);
@@ -189,7 +200,7 @@ static void draw_pitched(const struct mm_drawing *drawing)
     struct stage stage = whole_stage(drawing, &plan);
     if (mass->roof == MM_ROOF_MANSARD) {
         struct stage steep = stage;
-        steep.run = MM_MIN(MANSARD_RUN, stage.run / 2);
+        steep.run = fmin(MANSARD_RUN, stage.run / 2);
         steep.rise *= MANSARD_SHARE;
         steep.low = mm_shaded(drawing->roof, 0.7);
         steep.high = mm_shaded(drawing->roof, 0.9);
@@ -213,7 +224,7 @@ static void draw_sawtooth(const struct mm_drawing *drawing)
 {
     struct mm_extent all = mm_outline_extent(&drawing->mass->outline);
     double length = all.right - all.left;
-    uint32_t count = (uint32_t)MM_MAX(length / 5, 1);
+    uint32_t count = (uint32_t)fmax(length / 5, 1);
     for (uint32_t i = 0; i < count; i++) {
         struct mm_outline plan = mm_outline_rectangle(
             (struct mm_extent){all.left + length * i / count, all.left + length * (i + 1) / count,

@@ -11,8 +11,8 @@ static struct mm_extent best_rectangle(const struct mm_outline *land, double mos
         for (int tenths = 10 - skipped; tenths >= 5; tenths--) {
             double front = all.front + depth * skipped / 10;
             struct mm_extent span =
-                mm_outline_span(land, front, front + MM_MIN(depth * tenths / 10, most));
-            double excess = MM_MAX(span.right - span.left - most, 0);
+                mm_outline_span(land, front, front + fmin(depth * tenths / 10, most));
+            double excess = fmax(span.right - span.left - most, 0);
             span.left += excess / 2;
             span.right -= excess / 2;
             double area = (span.right - span.left) * (span.back - span.front);
@@ -28,12 +28,12 @@ static struct mm_extent best_rectangle(const struct mm_outline *land, double mos
 static struct mm_outline shaft_outline(struct mm_design *design, const struct mm_outline *land)
 {
     struct mm_vec2 center = mm_outline_center(land);
-    double radius = MM_MIN(mm_outline_clearance(land, center), 16);
+    double radius = fmin(mm_outline_clearance(land, center), 16);
     double shape = mm_random_unit(&design->random);
     if (shape < 0.16 && radius > 6.5)
         return mm_outline_round(center, radius, 12);
     struct mm_outline outline = mm_outline_rectangle(best_rectangle(land, 32));
-    if (mm_outline_area(&outline) < 0.6 * MM_MIN(mm_outline_area(land), 900))
+    if (mm_outline_area(&outline) < 0.6 * fmin(mm_outline_area(land), 900))
         outline = *land;
     return shape < 0.45 ? mm_outline_chamfer(&outline, 0.2 * mm_outline_width(&outline), false)
                         : outline;
@@ -44,7 +44,7 @@ static void add_mast(struct mm_design *design, const struct mm_mass *below)
     struct mm_outline outline = mm_outline_round(mm_outline_center(&below->outline), 0.8, 4);
     struct mm_mass mast = mm_mass_upon(below, &outline, 1);
     mast.roof = MM_ROOF_SPIRE;
-    mast.rise = MM_MIN(design->ceiling - mast.floor - 1.1, 16);
+    mast.rise = fmin(design->ceiling - mast.floor - 1.1, 16);
     mast.colors.roof = mast.colors.trim;
     if (mast.rise > 3 && mm_outline_width(&below->outline) > 3)
         mm_design_add(design, &mast);
@@ -60,7 +60,7 @@ static void crown(struct mm_design *design, const struct mm_mass *below, enum mm
     top.facade = MM_FACADE_PIERS;
     top.roof = roof;
     double room = design->ceiling - top.floor - 3.1;
-    top.rise = MM_MIN(room, !roof ? 0.3 : roof == MM_ROOF_SPIRE ? 1.1 * width : 0.42 * width);
+    top.rise = fmin(room, !roof ? 0.3 : roof == MM_ROOF_SPIRE ? 1.1 * width : 0.42 * width);
     if (room < 2.5 || (!roof && mm_chance(&design->random, 0.55)) || !mm_design_add(design, &top)) {
         mm_design_add_plant(design, below);
         return;
@@ -73,25 +73,26 @@ static void crown(struct mm_design *design, const struct mm_mass *below, enum mm
 /* Tiers, each set back from the one below, up to about `top`. */
 static bool stack_tiers(struct mm_design *design, struct mm_mass tier, double top)
 {
-    static const enum mm_roof crowns[] = {MM_ROOF_FLAT, MM_ROOF_FLAT,    MM_ROOF_FLAT, MM_ROOF_FLAT,
-                                          MM_ROOF_FLAT, MM_ROOF_PYRAMID, MM_ROOF_SPIRE, MM_ROOF_SHED};
+    static const enum mm_roof crowns[] = {MM_ROOF_FLAT,  MM_ROOF_FLAT, MM_ROOF_FLAT,
+                                          MM_ROOF_FLAT,  MM_ROOF_FLAT, MM_ROOF_PYRAMID,
+                                          MM_ROOF_SPIRE, MM_ROOF_SHED};
     struct mm_random *random = &design->random;
     enum mm_roof roof = crowns[mm_random_below(random, MM_COUNT_OF(crowns))];
     if (roof == MM_ROOF_PYRAMID && tier.outline.count > 8)
         roof = MM_ROOF_DOME;
-    top = MM_MIN(top, design->ceiling - (roof == MM_ROOF_SPIRE ? 16 : 8));
+    top = fmin(top, design->ceiling - (roof == MM_ROOF_SPIRE ? 16 : 8));
     uint32_t tiers = 1 + mm_random_below(random, 3) + (tier.facade == MM_FACADE_PIERS);
     for (;; tiers--) {
         double width = mm_outline_width(&tier.outline), left = top - tier.floor;
         bool last = tiers == 1 || width < 11 || left < 16;
         double share = last ? 1 : mm_roll(random, 0.55, 0.72);
-        mm_mass_raise(&tier, (uint32_t)MM_MAX(left * share / tier.storey_height, 1), MM_ROOF_FLAT,
+        mm_mass_raise(&tier, (uint32_t)fmax(left * share / tier.storey_height, 1), MM_ROOF_FLAT,
                       design->ceiling);
         if (!mm_design_add(design, &tier))
             return false;
         if (last)
             break;
-        tier.outline = mm_outline_inset(&tier.outline, MM_MAX(0.1 * width, 1.3));
+        tier.outline = mm_outline_inset(&tier.outline, fmax(0.1 * width, 1.3));
         tier.bottom = tier.floor = mm_mass_eaves(&tier);
         tier.entrance = MM_NO_ENTRANCE;
     }
@@ -115,7 +116,7 @@ bool mm_design_tower(struct mm_design *design)
         design->ceiling - design->floor < 34)
         return false;
     double room = design->ceiling - design->floor;
-    double height = MM_MIN(room * mm_roll(random, 0.55, 1.1), MM_MAX(9 * width, 0.6 * room));
+    double height = fmin(room * mm_roll(random, 0.55, 1.1), fmax(9 * width, 0.6 * room));
     base.entrance = MM_SHOPS;
     base.storey_height = 3.8;
     struct mm_mass tier = base;
@@ -143,7 +144,7 @@ bool mm_design_church(struct mm_design *design)
     struct mm_outline land = mm_outline_inset(&design->land, 1);
     struct mm_extent site = best_rectangle(&land, 34);
     double middle = (site.left + site.right) / 2, depth = site.back - site.front;
-    double half = MM_MIN(MM_MIN(site.right - site.left, 0.6 * depth), 14) / 2, side = 1.15 * half;
+    double half = fmin(fmin(site.right - site.left, 0.6 * depth), 14) / 2, side = 1.15 * half;
     struct mm_outline outline = mm_outline_rectangle(
         (struct mm_extent){middle - half, middle + half, site.front + side - MM_EAVES, site.back});
     struct mm_mass nave;
@@ -155,14 +156,14 @@ bool mm_design_church(struct mm_design *design)
     nave.gable_to_street = true;
     struct mm_mass steeple = nave;
     nave.entrance = MM_NO_ENTRANCE;
-    nave.storey_height = MM_MIN(1.4 * half, 0.3 * (design->ceiling - design->floor));
+    nave.storey_height = fmin(1.4 * half, 0.3 * (design->ceiling - design->floor));
     nave.colors.roof = mm_scheme_pick(design->palette, &design->random).roof;
     mm_mass_raise(&nave, 1, MM_ROOF_GABLED, design->floor + 2 * nave.storey_height);
 
     steeple.outline = mm_outline_rectangle(
         (struct mm_extent){middle - side / 2, middle + side / 2, site.front, site.front + side});
     steeple.outline.facing[2] = MM_FACES_JOINT;
-    steeple.storey_height = MM_MIN(5.5, 0.19 * (design->ceiling - design->floor));
+    steeple.storey_height = fmin(5.5, 0.19 * (design->ceiling - design->floor));
     mm_mass_raise(&steeple, 4, MM_ROOF_SPIRE, design->ceiling);
     if (!mm_design_add(design, &nave) || !mm_design_add_wing(design, &steeple))
         return false;
@@ -175,7 +176,7 @@ bool mm_design_hall(struct mm_design *design)
 {
     struct mm_outline land = mm_outline_inset(&design->land, 1);
     struct mm_outline outline = mm_outline_rectangle(best_rectangle(&land, 36));
-    double radius = MM_MIN(mm_outline_width(&outline) / 2 - 1.4, 10);
+    double radius = fmin(mm_outline_width(&outline) / 2 - 1.4, 10);
     outline = mm_outline_chamfer(&outline, 2, false);
     struct mm_mass hall;
     if (!mm_design_found(design, "hall", &outline, 11, &hall))
@@ -183,7 +184,7 @@ bool mm_design_hall(struct mm_design *design)
     hall.colors = mm_scheme_pick(MM_MONUMENTS, &design->random);
     hall.facade = MM_FACADE_ARCHES;
     hall.storey_height = 5;
-    radius = MM_MIN(radius, (design->ceiling - design->floor - 11) / 1.1);
+    radius = fmin(radius, (design->ceiling - design->floor - 11) / 1.1);
     if (radius < 4)
         return false;
     mm_mass_raise(&hall, 2 + (radius > 8), MM_ROOF_FLAT, design->ceiling - 4.5 - 1.1 * radius);

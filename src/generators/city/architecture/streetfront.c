@@ -75,12 +75,12 @@ bool mm_design_house(struct mm_design *design)
     struct mm_random *random = &design->random;
     struct mm_outline land = envelope(design, 1.2, 1, 1);
     struct mm_extent all = mm_outline_extent(&land);
-    double depth = MM_MIN(mm_roll(random, 8, 10.5), all.back - all.front);
-    double garden = MM_MIN(mm_roll(random, 1, 3), (all.back - all.front - depth) / 2);
+    double depth = fmin(mm_roll(random, 8, 10.5), all.back - all.front);
+    double garden = fmin(mm_roll(random, 1, 3), (all.back - all.front - depth) / 2);
     struct mm_extent span = mm_outline_span(&land, all.front + garden, all.front + garden + depth);
-    double width = MM_MIN(mm_roll(random, 9, 13), span.right - span.left);
+    double width = fmin(mm_roll(random, 9, 13), span.right - span.left);
     double spare = span.right - span.left - width;
-    double beside = mm_chance(random, 0.75) && spare > 3.6 ? MM_MIN(spare, 5.5) : 0;
+    double beside = mm_chance(random, 0.75) && spare > 3.6 ? fmin(spare, 5.5) : 0;
     bool on_left = mm_chance(random, 0.5);
     span.left += (spare - beside) * mm_roll(random, 0.3, 0.7) + (on_left ? beside : 0);
     span.right = span.left + width;
@@ -123,12 +123,11 @@ bool mm_design_terrace(struct mm_design *design)
     struct mm_extent all = mm_outline_extent(&range);
     struct mm_extent square = mm_outline_span(&range, all.front, all.front + 5);
     double length = square.right - square.left;
-    uint32_t count = (uint32_t)MM_MAX(1, MM_MIN(length / mm_roll(random, 6, 8), 7));
+    uint32_t count = (uint32_t)fmax(1, fmin(length / mm_roll(random, 6, 8), 7));
     uint32_t storeys = design->lot->centrality > 0.33 ? 3 : 2;
     enum mm_roof roof = local_roof(design, false);
-    first.gable_to_street =
-        roof == MM_ROOF_GABLED && length < 10.0 * count &&
-        mm_chance(random, design->palette == MM_PAINTED ? 0.85 : 0.25);
+    first.gable_to_street = roof == MM_ROOF_GABLED && length < 10.0 * count &&
+                            mm_chance(random, design->palette == MM_PAINTED ? 0.85 : 0.25);
     first.bay = 2.7;
     for (uint32_t i = 0; i < count; i++) {
         struct mm_extent slice = all;
@@ -163,12 +162,12 @@ static void add_courtyard_wings(struct mm_design *design, const struct mm_outlin
     struct mm_extent all = mm_outline_extent(land);
     double back = mm_outline_extent(&body->outline).back;
     struct mm_extent span = mm_outline_span(land, back, back + 2);
-    double length = span.right - span.left, width = MM_MIN(MM_MAX(0.33 * length, 6.5), 11);
+    double length = span.right - span.left, width = fmin(fmax(0.33 * length, 6.5), 11);
     bool both = length > 2 * width + 5, on_left = mm_chance(&design->random, 0.5);
     if (length < width + 3)
         return;
     on_left = has_side_street(land, true) || (on_left && !has_side_street(land, false));
-    all.back = MM_MIN(all.back, back + 24);
+    all.back = fmin(all.back, back + 24);
     if (both || on_left)
         add_back_wing(design, land, body,
                       (struct mm_extent){all.left, span.left + width, 0, all.back});
@@ -232,7 +231,7 @@ bool mm_design_warehouse(struct mm_design *design)
     struct mm_random *random = &design->random;
     struct mm_outline land = envelope(design, 2, 1, 1);
     struct mm_extent all = mm_outline_extent(&land);
-    double depth = MM_MIN((all.back - all.front) * mm_roll(random, 0.8, 1), 50);
+    double depth = fmin((all.back - all.front) * mm_roll(random, 0.8, 1), 50);
     struct mm_outline outline =
         mm_outline_rectangle(mm_outline_span(&land, all.front, all.front + depth));
     struct mm_mass shed;
@@ -244,7 +243,7 @@ bool mm_design_warehouse(struct mm_design *design)
     shed.entrance = MM_GATES;
     shed.bay = 6;
     mm_mass_raise(&shed, 2, roofs[mm_random_below(random, MM_COUNT_OF(roofs))], design->ceiling);
-    shed.rise = MM_MIN(shed.rise, 2.6);
+    shed.rise = fmin(shed.rise, 2.6);
     if (!mm_design_add(design, &shed))
         return false;
     struct mm_outline flue =

@@ -17,8 +17,8 @@ struct tree {
 };
 
 /* From a point below, through the rings, to a point above. Each ring is turned half a side. */
-static void draw_spindle(struct tree *tree, const struct ring *rings, uint32_t count, uint32_t sides,
-                         struct mm_color color)
+static void draw_spindle(struct tree *tree, const struct ring *rings, uint32_t count,
+                         uint32_t sides, struct mm_color color)
 {
     struct mm_vec3 below[MOST_SIDES], above[MOST_SIDES];
     struct mm_color dark = color;
@@ -34,7 +34,8 @@ static void draw_spindle(struct tree *tree, const struct ring *rings, uint32_t c
         for (uint32_t i = 0; k > 0 && i < sides; i++) {
             uint32_t next = (i + 1) % sides;
             if (rings[k - 1].radius > 0)
-                mm_build_face(tree->builder, (const struct mm_vec3[]){below[next], below[i], above[i]},
+                mm_build_face(tree->builder,
+                              (const struct mm_vec3[]){below[next], below[i], above[i]},
                               (const struct mm_color[]){dark, dark, light}, 3);
             if (rings[k].radius > 0)
                 mm_build_face(tree->builder,

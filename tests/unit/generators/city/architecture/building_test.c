@@ -8,10 +8,6 @@
 
 enum { ID = 7 };
 
-#ifndef MANY
-#define MANY 1
-#endif
-
 static void build(struct built *built, const struct mm_building *building, const struct site *site,
                   enum mm_city_detail detail)
 {
@@ -66,7 +62,8 @@ static void expect_within_plan(const struct mm_model *model, const struct mm_bui
                 fabs(bounds.max[1] - building->base - building->height) < slack,
             "%s: it stands from %g to %g, not from %g to %g", label, bounds.min[1], bounds.max[1],
             building->base, building->base + building->height);
-    REQUIRE(model->part_count == 2 && model->parts[0].material == &mm_city_materials[MM_CITY_WALLS] &&
+    REQUIRE(model->part_count == 2 &&
+                model->parts[0].material == &mm_city_materials[MM_CITY_WALLS] &&
                 model->parts[1].material == &mm_city_materials[MM_CITY_ROOFS],
             "%s: its parts are not walls and roofs", label);
 }
@@ -89,7 +86,7 @@ static void expect_sound(const struct site *site, const struct mm_building *buil
     }
 }
 
-TEST_EACH(buildings_keep_to_their_plans_at_every_detail, 3 * MANY)
+TEST_EACH(buildings_keep_to_their_plans_at_every_detail, 6)
 {
     for (uint64_t seed = 40 * (uint64_t)_i; seed < 40 * (uint64_t)_i + 40; seed++) {
         struct site site;
@@ -102,9 +99,10 @@ TEST_EACH(buildings_keep_to_their_plans_at_every_detail, 3 * MANY)
 
 TEST(every_kind_and_every_roof_turns_up_and_is_sound)
 {
-    static const char *const names[] = {
-        "house",  "terrace", "apartments", "offices", "warehouse", "shop",    "tower", "church", "hall",
-        "flat",   "gabled",  "hipped",     "mansard", "shed",      "sawtooth", "pyramid", "spire", "dome"};
+    static const char *const names[] = {"house",   "terrace", "apartments", "offices", "warehouse",
+                                        "shop",    "tower",   "church",     "hall",    "flat",
+                                        "gabled",  "hipped",  "mansard",    "shed",    "sawtooth",
+                                        "pyramid", "spire",   "dome"};
     for (size_t i = 0; i < MM_COUNT_OF(names); i++) {
         struct site site;
         struct mm_building building;
@@ -125,7 +123,7 @@ TEST(plans_are_simple_polygons_inside_their_lots_and_under_the_limit)
     mm_work_init(&work, NULL);
     struct mm_triangulator triangulator = {.work = &work};
     uint32_t by_inner_corners[3] = {0}, many_sided = 0;
-    for (unsigned seed = 0; seed < 5000 * MANY; seed++) {
+    for (unsigned seed = 0; seed < 5000; seed++) {
         struct site site;
         struct mm_building plan;
         site_random(&site, seed);
@@ -140,7 +138,8 @@ TEST(plans_are_simple_polygons_inside_their_lots_and_under_the_limit)
                     "lot %u: corner %u is outside", seed, i);
         struct mm_polygon polygon = {plan.footprint, &plan.corner_count, 1};
         REQUIRE(mm_triangulate(&triangulator, &polygon, &err) && !triangulator.pinched &&
-                    triangulator.triangle_count == plan.corner_count - 2 && footprint_area(&plan) > 12,
+                    triangulator.triangle_count == plan.corner_count - 2 &&
+                    footprint_area(&plan) > 12,
                 "lot %u: the footprint is not simple", seed);
         by_inner_corners[MM_MIN(inner_corners(&plan), 2)]++;
         many_sided += !inner_corners(&plan) && plan.corner_count >= 8;

@@ -33,7 +33,8 @@ static void set_round_corners(struct mm_lot *lot, uint32_t count, uint64_t *rand
     struct mm_vec2 size = lot->corners[2];
     lot->corner_count = count;
     for (uint32_t i = 0; i < count; i++) {
-        struct mm_angle angle = mm_angle_degrees(360 * (i + random_between(random, 0, 0.7)) / count);
+        struct mm_angle angle =
+            mm_angle_degrees(360 * (i + random_between(random, 0, 0.7)) / count);
         lot->corners[i] = (struct mm_vec2){0.7 * size.x * angle.cos, 0.7 * size.y * angle.sin};
         if (i > 2 && !random_below(random, 12))
             lot->corners[i] = lot->corners[i - 1];
@@ -106,7 +107,8 @@ void built_free(struct built *built)
     mm_work_release(&built->work);
 }
 
-bool polygon_holds(const struct mm_vec2 *corners, uint32_t count, struct mm_vec2 point, double slack)
+bool polygon_holds(const struct mm_vec2 *corners, uint32_t count, struct mm_vec2 point,
+                   double slack)
 {
     bool inside = false;
     for (uint32_t i = 0; i < count; i++) {
@@ -145,7 +147,8 @@ static bool is_clear_of(const struct facet *a, const struct facet *b)
             mm_vec3_cross(a->normal, mm_vec3_sub(a->corners[(i + 1) % 3], a->corners[i])));
         bool beyond = true;
         for (int k = 0; k < 3; k++)
-            beyond = beyond && mm_vec3_dot(mm_vec3_sub(b->corners[k], a->corners[i]), inward) < 0.01;
+            beyond =
+                beyond && mm_vec3_dot(mm_vec3_sub(b->corners[k], a->corners[i]), inward) < 0.01;
         if (beyond)
             return true;
     }

@@ -13,7 +13,8 @@ struct site {
 };
 
 /* Level, with its street along y = 0. */
-void site_rectangle(struct site *site, double width, double depth, double centrality, uint64_t seed);
+void site_rectangle(struct site *site, double width, double depth, double centrality,
+                    uint64_t seed);
 
 /* Thin, tiny, triangular, many-sided, sloping or far from zero, by the seed. */
 void site_random(struct site *site, uint64_t seed);
@@ -33,7 +34,8 @@ void built_finish(struct built *built);
 void built_free(struct built *built);
 
 /* Whether the point is in the simple polygon, or within `slack` of it. */
-bool polygon_holds(const struct mm_vec2 *corners, uint32_t count, struct mm_vec2 point, double slack);
+bool polygon_holds(const struct mm_vec2 *corners, uint32_t count, struct mm_vec2 point,
+                   double slack);
 
 /* Fails the test if two triangles face the same way, lie within 3 cm and overlap. */
 void expect_no_z_fighting(const struct mm_model *model, const char *label);
