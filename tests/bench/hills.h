@@ -12,7 +12,7 @@ static inline void fill_with_hills(const struct mm_voxel_grid *grid, int seed)
             double east = x + 97.0 * seed, south = z + 61.0 * seed;
             double broad = sin(0.11 * east) * sin(0.09 * south + 1);
             double fine = sin(0.31 * east + 0.17 * south) + sin(0.27 * south - 0.13 * east);
-            int32_t top = (int32_t)(31 + 14 * broad + 2.6 * fine);
+            int32_t top = (int32_t)(31 + 14 * broad + 3.15 * fine);
             for (int32_t y = -1; y <= grid->size[1]; y++)
                 *mm_voxel_at(grid, x, y, z) = y > top ? 0 : y == top ? 1 : y > top - 3 ? 2 : 3;
         }

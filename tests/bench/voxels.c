@@ -8,6 +8,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
 enum { GRIDS = 8, ROUNDS = 15 };
 
 static struct mm_memory memory;
@@ -61,6 +65,11 @@ int main(int argc, char **argv)
         fputs("usage: bench-voxels quads|brute|source SIDE\n", stderr);
         return 2;
     }
+#ifdef __GLIBC__
+    /* As in the server, freed blocks are used again and not handed back to the system. */
+    mallopt(M_MMAP_THRESHOLD, 4 << 20);
+    mallopt(M_TRIM_THRESHOLD, 8 << 20);
+#endif
     static struct mm_voxel_mesh meshes[GRIDS];
     int32_t side = (int32_t)strtol(argv[2], NULL, 10);
     mm_memory_init(&memory, NULL);

@@ -5,10 +5,6 @@
 #include "base/array.h"
 #include "generators/voxels/masks.h"
 
-/* The axes u and v of a face that looks along `axis`: the other two, in order. */
-#define MM_FACE_U(axis) ((axis) == 0 ? 1 : 0)
-#define MM_FACE_V(axis) ((axis) == 2 ? 1 : 2)
-
 struct mm_voxel_quad {
     uint16_t corner[3]; /* the lowest */
     uint8_t size[3];    /* 0 on the axis that it looks along */

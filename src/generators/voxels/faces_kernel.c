@@ -7,8 +7,6 @@
 /* Each axis gets code of its own, in which the strides are constants. */
 #define INLINE static inline __attribute__((always_inline))
 
-enum { OCCLUSION_BITS = 8 };
-
 struct search {
     const struct mm_voxel_mesh *mesh;
     struct mm_voxel_block block;
@@ -23,7 +21,6 @@ struct layer {
     uint64_t rows; /* bit v: whether that row has a face. Only those rows have joins. */
     uint64_t faces[64];
     uint64_t joins_u[64], joins_v[64];
-    uint64_t occlusion[64][OCCLUSION_BITS]; /* a word for each bit of a quad's */
 };
 
 INLINE uint64_t word_of(const mm_voxel_mask mask, int axis, int slice, int v)
@@ -31,74 +28,82 @@ INLINE uint64_t word_of(const mm_voxel_mask mask, int axis, int slice, int v)
     return axis == 2 ? mask[v][slice] : mask[slice][v];
 }
 
-/* `front` is the slice that the faces look into. */
-INLINE void expose(struct layer *layer, const struct search *search, int axis, int slice, int front)
-{
-    const struct mm_voxel_masks *masks = &search->masks;
-    uint64_t own = (UINT64_C(2) << search->block.size[MM_FACE_U(axis)]) - 2, rows = 0;
-    int last = search->block.size[MM_FACE_V(axis)];
-    layer->faces[last + 1] = 0;
-    for (int v = last; v > 0; v--) {
-        uint64_t faces =
-            (word_of(masks->solid, axis, slice, v) & ~word_of(masks->solid, axis, front, v)) |
-            (word_of(masks->filled, axis, slice, v) & ~word_of(masks->filled, axis, front, v));
-        layer->faces[v] = faces & own;
-        rows = 2 * rows + ((faces & own) != 0);
-    }
-    layer->rows = 2 * rows;
-}
+/* Numbers from 0 to 3, side by side. */
+struct levels {
+    uint64_t ones, twos;
+};
 
-/* Counts, in two bits, the solid voxels round a corner. Two sides hide the one between them. */
-INLINE void count_round(uint64_t count[2], uint64_t side, uint64_t other_side, uint64_t between)
+/* Counts the solid voxels round a corner. Two at its sides hide the one between them. */
+INLINE struct levels count_round(uint64_t side, uint64_t other_side, uint64_t between)
 {
     uint64_t both = side & other_side, one = side ^ other_side;
-    count[0] = both | (one ^ between);
-    count[1] = both | (one & between);
+    return (struct levels){both | (one ^ between), both | (one & between)};
 }
 
-/* Finds a row's occlusion, and parts the faces that differ in it. */
-INLINE void occlude(struct layer *layer, const mm_voxel_mask solid, int axis, int front, int v)
+INLINE uint64_t differ(struct levels a, struct levels b)
 {
-    uint64_t before = word_of(solid, axis, front, v - 1), beside = word_of(solid, axis, front, v);
-    uint64_t after = word_of(solid, axis, front, v + 1), *bits = layer->occlusion[v];
-    count_round(bits + 0, beside << 1, before, before << 1);
-    count_round(bits + 2, beside >> 1, before, before >> 1);
-    count_round(bits + 4, beside << 1, after, after << 1);
-    count_round(bits + 6, beside >> 1, after, after >> 1);
-    /* Neighbours agree at the corners that they share, so they are equal if neither changes along
-     * the line from one to the other. */
-    uint64_t varies_u = 0, varies_v = 0;
-    for (int bit = 0; bit < 2; bit++) {
-        varies_u |= (bits[bit] ^ bits[2 + bit]) | (bits[4 + bit] ^ bits[6 + bit]);
-        varies_v |= (bits[bit] ^ bits[4 + bit]) | (bits[2 + bit] ^ bits[6 + bit]);
-    }
-    layer->joins_u[v] &= ~(varies_u | varies_u << 1);
-    layer->joins_v[v] &= ~varies_v;
-    layer->joins_v[v + 1] &= ~varies_v;
+    return (a.ones ^ b.ones) | (a.twos ^ b.twos);
 }
 
-INLINE uint8_t occlusion_at(const struct layer *layer, int u, int v)
+/* The solid voxels in front of a row of faces, and of the rows on either side. */
+struct surroundings {
+    uint64_t before, beside, after;
+};
+
+INLINE struct surroundings surroundings_of(const struct search *search, int axis, int front, int v)
 {
-    uint64_t occlusion = 0;
-#pragma GCC unroll 8
-    for (int bit = 0; bit < OCCLUSION_BITS; bit++)
-        occlusion |= (layer->occlusion[v][bit] >> u & 1) << bit;
-    return (uint8_t)occlusion;
+    return (struct surroundings){word_of(search->masks.solid, axis, front, v - 1),
+                                 word_of(search->masks.solid, axis, front, v),
+                                 word_of(search->masks.solid, axis, front, v + 1)};
 }
 
-INLINE void find_joins(struct layer *layer, const struct search *search, int axis, int slice,
+/* Neighbouring faces agree at the corners that they share. So their occlusion is equal if that of
+ * neither changes along the line from one to the other. */
+INLINE void part_by_occlusion(struct layer *layer, int v, struct surroundings solid)
+{
+    struct levels corners[4] = {
+        count_round(solid.beside << 1, solid.before, solid.before << 1),
+        count_round(solid.beside >> 1, solid.before, solid.before >> 1),
+        count_round(solid.beside << 1, solid.after, solid.after << 1),
+        count_round(solid.beside >> 1, solid.after, solid.after >> 1),
+    };
+    uint64_t changes_u = differ(corners[0], corners[1]) | differ(corners[2], corners[3]);
+    uint64_t changes_v = differ(corners[0], corners[2]) | differ(corners[1], corners[3]);
+    layer->joins_u[v] &= ~(changes_u | changes_u << 1);
+    layer->joins_v[v] &= ~changes_v;
+    layer->joins_v[v + 1] &= ~changes_v;
+}
+
+/* As in a quad. The four corners are counted at once, in the bits 0, 2, 4 and 6. */
+INLINE uint8_t occlusion_at(struct surroundings solid, int u)
+{
+    uint64_t rows = (solid.before >> (u - 1) & 7) | (solid.after >> (u - 1) & 7) << 4;
+    uint64_t along_u = (solid.beside >> (u - 1) & 5) * 0x11, along_v = (rows >> 1 & 0x11) * 5;
+    struct levels levels = count_round(along_u, along_v, rows & 0x55);
+    return (uint8_t)(levels.ones | levels.twos << 1);
+}
+
+/* `front` is the slice that the faces look into. */
+INLINE void find_faces(struct layer *layer, const struct search *search, int axis, int slice,
                        int front)
 {
     const struct mm_voxel_masks *masks = &search->masks;
     uint64_t allowed = search->mesh->options.meshing == MM_MESHING_GREEDY ? UINT64_MAX : 0;
+    uint64_t own = mm_voxel_own_bits(&search->block, MM_FACE_U(axis));
     for (uint64_t rows = layer->rows; rows; rows &= rows - 1) {
         int v = __builtin_ctzll(rows);
+        layer->faces[v] = own & MM_EXPOSED(word_of(masks->solid, axis, slice, v),
+                                           word_of(masks->filled, axis, slice, v),
+                                           word_of(masks->solid, axis, front, v),
+                                           word_of(masks->filled, axis, front, v));
         layer->joins_u[v] = word_of(masks->alike[MM_FACE_U(axis)], axis, slice, v) & allowed;
         layer->joins_v[v] = word_of(masks->alike[MM_FACE_V(axis)], axis, slice, v) & allowed;
     }
     if (search->mesh->options.occlusion) {
-        for (uint64_t rows = layer->rows; rows; rows &= rows - 1)
-            occlude(layer, masks->solid, axis, front, __builtin_ctzll(rows));
+        for (uint64_t rows = layer->rows; rows; rows &= rows - 1) {
+            int v = __builtin_ctzll(rows);
+            part_by_occlusion(layer, v, surroundings_of(search, axis, front, v));
+        }
     }
 }
 
@@ -114,11 +119,11 @@ INLINE int extend(struct layer *layer, uint64_t run, int v)
 
 /* Empties the layer into quads, each as wide as it can be and then as long. Returns their end. */
 INLINE struct mm_voxel_quad *merge(struct layer *layer, const struct search *search, int axis,
-                                   int slice, bool positive, struct mm_voxel_quad *out)
+                                   int slice, int front, struct mm_voxel_quad *out)
 {
     const int u_axis = MM_FACE_U(axis), v_axis = MM_FACE_V(axis);
     const struct mm_voxel_grid *grid = &search->mesh->grid;
-    const bool occluded = search->mesh->options.occlusion;
+    const bool occluded = search->mesh->options.occlusion, positive = front > slice;
     const int32_t *first = search->block.first;
     int32_t start[3] = {first[0] - 1, first[1] - 1, first[2] - 1};
     start[axis] += slice;
@@ -127,7 +132,9 @@ INLINE struct mm_voxel_quad *merge(struct layer *layer, const struct search *sea
 
     for (uint64_t rows = layer->rows; rows; rows &= rows - 1) {
         int v = __builtin_ctzll(rows);
-        for (uint64_t left = layer->faces[v]; left; out++) {
+        uint64_t left = layer->faces[v];
+        layer->faces[v] = 0;
+        for (; left; out++) {
             /* Adding the first face carries through all that join it. */
             uint64_t lowest = left & -left, joined = (left & layer->joins_u[v]) | lowest;
             uint64_t carried = joined + lowest, run = joined & ~carried;
@@ -140,7 +147,8 @@ INLINE struct mm_voxel_quad *merge(struct layer *layer, const struct search *sea
             out->size[u_axis] = (uint8_t)(__builtin_ctzll(carried) - u);
             out->side = (uint8_t)(2 * axis + positive);
             out->material = cells[u * steps[u_axis] + v * steps[v_axis]];
-            out->occlusion = occluded ? occlusion_at(layer, u, v) : 0;
+            out->occlusion =
+                occluded ? occlusion_at(surroundings_of(search, axis, front, v), u) : 0;
             out->size[v_axis] = (uint8_t)extend(layer, run, v);
         }
     }
@@ -153,16 +161,19 @@ INLINE bool search_axis(const struct search *search, int axis)
     uint32_t most = (uint32_t)(size[MM_FACE_U(axis)] * size[MM_FACE_V(axis)]);
     mm_voxel_quads *quads = search->quads;
     struct layer layer = {0};
+    uint64_t rows[2][MM_VOXEL_MASK_PITCH];
+    MM_KERNEL(mm_voxel_masks_list_rows)(&search->masks, &search->block, axis, rows);
     for (int slice = 1; slice <= size[axis]; slice++) {
-        for (int front = slice - 1; front <= slice + 1; front += 2) {
-            expose(&layer, search, axis, slice, front);
+        for (int positive = 0; positive < 2; positive++) {
+            layer.rows = rows[positive][slice];
             if (!layer.rows)
                 continue;
             if (!MM_MAKE_ROOM(search->memory, *quads, most, search->err))
                 return false;
-            find_joins(&layer, search, axis, slice, front);
+            int front = positive ? slice + 1 : slice - 1;
+            find_faces(&layer, search, axis, slice, front);
             struct mm_voxel_quad *end =
-                merge(&layer, search, axis, slice, front > slice, quads->at + quads->count);
+                merge(&layer, search, axis, slice, front, quads->at + quads->count);
             quads->count = (size_t)(end - quads->at);
         }
     }

@@ -16,6 +16,16 @@ struct mm_voxel_block {
     int32_t first[3], size[3];
 };
 
+/* The axes u and v of a face that looks along `axis`: the other two, in order. */
+#define MM_FACE_U(axis) ((axis) == 0 ? 1 : 0)
+#define MM_FACE_V(axis) ((axis) == 2 ? 1 : 2)
+
+/* The bits that stand for the block's own voxels along an axis, and not for their neighbours. */
+static inline uint64_t mm_voxel_own_bits(const struct mm_voxel_block *block, int axis)
+{
+    return (UINT64_C(2) << block->size[axis]) - 2;
+}
+
 /* The material numbers that are see-through, as runs. */
 struct mm_see_through {
     unsigned count;
@@ -35,6 +45,7 @@ struct mm_voxel_masks {
     mm_voxel_mask alike[3];
 };
 
+/* The masks start as zeros. */
 MM_KERNEL_DECLARE(void, mm_voxel_masks_read,
                   (struct mm_voxel_masks * masks, const struct mm_voxel_grid *grid,
                    const struct mm_voxel_block *block, const struct mm_see_through *see_through));
@@ -42,5 +53,15 @@ MM_KERNEL_DECLARE(void, mm_voxel_masks_read,
 /* Makes them bit y of word [x][z], all but alike[0]. */
 MM_KERNEL_DECLARE(void, mm_voxel_masks_turn,
                   (struct mm_voxel_masks * masks, const struct mm_voxel_block *block));
+
+/* The faces that voxels show toward those in front of them, for words or vectors of them. */
+#define MM_EXPOSED(solid, filled, front_solid, front_filled) \
+    (((solid) & ~(front_solid)) | ((filled) & ~(front_filled)))
+
+/* For each slice across `axis` and each way that it looks (negative first), sets bit v if its row v
+ * shows a face. The masks must have been turned for x, and for x alone. */
+MM_KERNEL_DECLARE(void, mm_voxel_masks_list_rows,
+                  (const struct mm_voxel_masks *masks, const struct mm_voxel_block *block, int axis,
+                   uint64_t rows[2][MM_VOXEL_MASK_PITCH]));
 
 #endif
