@@ -8,11 +8,17 @@ const char *const mm_meshing_names[] = {"greedy", "culled", NULL};
 
 enum { VOXELS_AN_ITEM = 8 };
 
+/* Round some quads. Round none, `min` is above `max`. */
+struct box {
+    uint16_t min[3], max[3];
+};
+
 /* What a block's task found. */
 struct share {
     mm_voxel_quads quads;
     uint32_t counts[MM_MOST_VOXEL_PARTS];
-    uint32_t places[MM_MOST_VOXEL_PARTS]; /* where those go in the whole list */
+    uint32_t places[MM_MOST_VOXEL_PARTS];     /* where those go in the whole list */
+    struct box boxes[MM_MOST_VOXEL_PARTS][6]; /* by side, which decides the uvs */
     uint8_t max_material;
     bool open; /* the grid's border may hide some of its faces */
 };
@@ -76,6 +82,28 @@ static bool could_be_sent(const struct mm_source *source, uint64_t quads)
     return mm_source_set_counts(&trial, 4 * quads, 2 * quads, &ignored);
 }
 
+static void take_stock(struct share *share, const struct mm_voxel_palette *palette)
+{
+    for (int part = 0; part < MM_MOST_VOXEL_PARTS; part++)
+        for (int side = 0; side < 6; side++)
+            share->boxes[part][side] = (struct box){.min = {UINT16_MAX, UINT16_MAX, UINT16_MAX}};
+    uint8_t max_material = 0;
+    for (size_t i = 0; i < share->quads.count; i++) {
+        const struct mm_voxel_quad *quad = &share->quads.at[i];
+        uint8_t part = palette->part[quad->material];
+        struct box *box = &share->boxes[part][quad->side];
+        share->counts[part]++;
+        max_material = MM_MAX(max_material, quad->material);
+#pragma GCC unroll 3
+        for (int axis = 0; axis < 3; axis++) {
+            uint16_t end = (uint16_t)(quad->corner[axis] + quad->size[axis]);
+            box->min[axis] = MM_MIN(box->min[axis], quad->corner[axis]);
+            box->max[axis] = MM_MAX(box->max[axis], end);
+        }
+    }
+    share->max_material = max_material;
+}
+
 static bool search_block(struct mm_work *work, void *state, size_t index, struct mm_error *err)
 {
     struct job *job = state;
@@ -84,11 +112,7 @@ static bool search_block(struct mm_work *work, void *state, size_t index, struct
     struct share share = {0};
     if (!MM_KERNEL_CHOOSE(mm_voxel_find_quads)(mesh, &block, &share.quads, &work->memory, err))
         return false;
-    for (size_t i = 0; i < share.quads.count; i++) {
-        uint8_t material = share.quads.at[i].material;
-        share.counts[mesh->palette.part[material]]++;
-        share.max_material = MM_MAX(share.max_material, material);
-    }
+    take_stock(&share, &mesh->palette);
     share.open =
         mesh->options.meshing == MM_MESHING_CULLED && touches_neighbours(&mesh->grid, block);
     /* A mesh that will be refused is only counted, so that the refusal gives its whole size. */
@@ -113,10 +137,30 @@ static bool gather_block(struct mm_work *work, void *state, size_t index, struct
     return true;
 }
 
+/* Returns the part's bounds, and widens the source's range of uvs to hold its own. */
+static struct mm_bounds measure_part(const struct job *job, int part)
+{
+    struct mm_bounds whole = MM_NO_BOUNDS;
+    for (size_t i = 0; i < job->block_count; i++) {
+        for (int side = 0; side < 6; side++) {
+            const struct box *box = &job->shares[i].boxes[part][side];
+            if (box->min[0] > box->max[0])
+                continue;
+            struct mm_bounds bounds = {{box->min[0], box->min[1], box->min[2]},
+                                       {box->max[0], box->max[1], box->max[2]}};
+            mm_bounds_include(&whole, &bounds);
+            mm_voxel_include_uvs(job->mesh, side, &bounds, job->source);
+        }
+    }
+    return whole;
+}
+
 /* Lists the parts that have quads, and gives each block its places in them. */
 static void place_parts(const struct job *job)
 {
     struct mm_source *source = job->source;
+    source->uv_min = INFINITY;
+    source->uv_max = -INFINITY;
     uint32_t next = 0;
     bool closed = job->mesh->options.meshing == MM_MESHING_CULLED;
     for (int part = 0; part < MM_MOST_VOXEL_PARTS; part++) {
@@ -129,12 +173,12 @@ static void place_parts(const struct job *job)
         if (next == first)
             continue;
         closed &= !kind->see_through;
-        source->parts[source->part_count++] =
-            (struct mm_part){.material = kind->material,
-                             .first_vertex = 4 * first,
-                             .vertex_count = 4 * (next - first),
-                             .first_triangle = 2 * first,
-                             .triangle_count = 2 * (next - first)};
+        source->parts[source->part_count++] = (struct mm_part){.material = kind->material,
+                                                               .first_vertex = 4 * first,
+                                                               .vertex_count = 4 * (next - first),
+                                                               .first_triangle = 2 * first,
+                                                               .triangle_count = 2 * (next - first),
+                                                               .bounds = measure_part(job, part)};
     }
     for (size_t i = 0; i < job->block_count; i++) {
         closed &= !job->shares[i].open;
@@ -154,16 +198,19 @@ static bool gather(struct mm_work *work, void *state, size_t index, struct mm_er
         return false;
     if (!count)
         return mm_voxel_serve(job->mesh, NULL, source, memory, err);
-    if (!(job->quads = mm_alloc(memory, count, sizeof *job->quads, err)) ||
-        !(source->parts = mm_alloc(memory, MM_MOST_VOXEL_PARTS, sizeof *source->parts, err)) ||
-        !(source->pieces = mm_zalloc(memory, 1, sizeof *source->pieces, err)))
+    job->quads = mm_alloc(memory, count, sizeof *job->quads, err);
+    if (!job->quads || !mm_voxel_serve(job->mesh, job->quads, source, memory, err))
+        return false;
+    source->parts = mm_alloc(memory, MM_MOST_VOXEL_PARTS, sizeof *source->parts, err);
+    if (!source->parts)
+        return false;
+    source->pieces = mm_zalloc(memory, 1, sizeof *source->pieces, err);
+    if (!source->pieces)
         return false;
     source->piece_count = 1;
     place_parts(job);
-    return mm_voxel_serve(job->mesh, job->quads, source, memory, err) &&
-           mm_work_add(work, gather_block, job, job->block_count, count / job->block_count + 1,
-                       err) &&
-           mm_source_measure(source, work, err);
+    return mm_work_add(work, gather_block, job, job->block_count, count / job->block_count + 1,
+                       err);
 }
 
 static bool split(struct mm_work *work, void *state, size_t index, struct mm_error *err)
@@ -187,7 +234,7 @@ static bool split(struct mm_work *work, void *state, size_t index, struct mm_err
     job->shares = mm_alloc(&work->memory, job->block_count, sizeof *job->shares, err);
     uint64_t items = voxels / job->block_count / VOXELS_AN_ITEM + 1000;
     return job->shares && mm_work_add(work, search_block, job, job->block_count, items, err) &&
-           mm_work_add(work, gather, job, 1, job->block_count, err);
+           mm_work_add(work, gather, job, 1, 10 * job->block_count, err);
 }
 
 bool mm_voxel_mesh_as_source(struct mm_voxel_mesh *mesh, struct mm_source *source,

@@ -20,13 +20,16 @@ struct order {
     four_floats shade_scale; /* from those bits, where they are, to the light that is lost */
 };
 
+/* From one coordinate of a position to one of its uv. */
+struct mapping {
+    int axis;
+    float sign, offset;
+};
+
 struct side {
     struct order orders[4]; /* by the corner that comes first */
     float normal[3], tangent[3];
-    struct {
-        int axis;
-        float sign, offset;
-    } uv[2];
+    struct mapping uv[2];
 };
 
 struct mm_voxel_faces {
@@ -163,4 +166,16 @@ bool mm_voxel_serve(struct mm_voxel_mesh *mesh, const struct mm_voxel_quad *quad
     source->fill_vertices = fill_vertices;
     source->fill_triangles = fill_triangles;
     return true;
+}
+
+void mm_voxel_include_uvs(const struct mm_voxel_mesh *mesh, int side,
+                          const struct mm_bounds *bounds, struct mm_source *source)
+{
+    for (int i = 0; i < 2; i++) {
+        const struct mapping *uv = &mesh->faces->sides[side].uv[i];
+        float from = bounds->min[uv->axis] * uv->sign + uv->offset;
+        float to = bounds->max[uv->axis] * uv->sign + uv->offset;
+        source->uv_min = MM_MIN(source->uv_min, MM_MIN(from, to));
+        source->uv_max = MM_MAX(source->uv_max, MM_MAX(from, to));
+    }
 }

@@ -111,8 +111,8 @@ static size_t slot_of(const struct tally *tally, const int32_t voxel[3], int axi
     const int32_t *size = tally->scene->mesh.grid.size;
     for (int i = 0; i < 3; i++)
         REQUIRE(voxel[i] >= 0 && voxel[i] < size[i], "a face is outside the grid");
-    return (size_t)(((voxel[2] * size[1] + voxel[1]) * size[0] + voxel[0]) * 6 + 2 * axis +
-                    positive);
+    int32_t slot = ((voxel[2] * size[1] + voxel[1]) * size[0] + voxel[0]) * 6 + 2 * axis + positive;
+    return (size_t)slot;
 }
 
 /* The red that a GPU would interpolate at (i, j), on the axes after `axis`, in a quad. */
@@ -223,7 +223,7 @@ TEST_EACH(random_grids_show_the_brute_force_faces_and_occlusion, MM_COUNT_OF(siz
         mm_simd_enabled = simd;
         size_t faces = expect_brute_force_faces(scene);
         REQUIRE(options.meshing == MM_MESHING_GREEDY || quads == faces, "culled faces merged");
-        if (quads < 1000)
+        if (quads < 3000)
             expect_flawless(&scene->source, "a random grid");
         scene_free(scene);
     }
