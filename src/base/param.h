@@ -24,6 +24,7 @@ enum mm_param_type {
     MM_PARAM_OBJECT,  /* a struct described by the table `fields` */
     MM_PARAM_ASSET,   /* struct mm_asset; required or optional */
     MM_PARAM_RECIPE,  /* struct mm_recipe (generators/recipe.h); only as the item of a list */
+    MM_PARAM_JSON,    /* struct mm_json: any object, by rules of its own; required or optional */
 };
 
 enum mm_param_flags {
@@ -47,6 +48,12 @@ enum { MM_MAX_AXES = 4 };
 struct mm_list {
     const void *items;
     size_t count;
+};
+
+/* Compact and with its keys in order, so that equal values have equal texts. */
+struct mm_json {
+    const char *text; /* terminated; NULL if unset */
+    size_t length;
 };
 
 struct mm_param {
@@ -87,6 +94,7 @@ static inline bool mm_param_is_whole(const struct mm_param *row)
 #define MM_LIST(owner, field, row) MM_FIELD(MM_PARAM_LIST, owner, field), .item = (row)
 
 #define MM_ASSET(owner, field) MM_FIELD(MM_PARAM_ASSET, owner, field)
+#define MM_JSON(owner, field) MM_FIELD(MM_PARAM_JSON, owner, field)
 
 /* A `double seed`, which holds any whole number that JSON does, such as a time in milliseconds. */
 #define MM_SEED(owner)                                                   \

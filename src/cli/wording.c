@@ -2,6 +2,7 @@
 
 #include "base/json_writer.h"
 #include "base/number.h"
+#include "request/json_tree.h"
 #include "request/params.h"
 
 #include <stdlib.h>
@@ -66,6 +67,9 @@ static void add_values(const struct mm_param *row, struct mm_phrase *phrase)
         break;
     case MM_PARAM_OBJECT:
         mm_phrase_add(phrase, "object");
+        break;
+    case MM_PARAM_JSON:
+        mm_phrase_add(phrase, "JSON object");
         break;
     case MM_PARAM_RECIPE:
         mm_phrase_add(phrase, "object with a generator, its parameters and ops");
@@ -154,28 +158,6 @@ void mm_word_wrap(const char *prose, size_t indent, struct mm_text *out)
     mm_text_add(out, "\n");
 }
 
-/* jansson's own writer would give 0.1 seventeen digits. */
-static void add_json(json_t *json, const char *key, struct mm_text *out)
-{
-    if (json_is_object(json)) {
-        mm_json_object(out, key);
-        for (void *at = json_object_iter(json); at; at = json_object_iter_next(json, at))
-            add_json(json_object_iter_value(at), json_object_iter_key(at), out);
-        mm_json_object_end(out);
-    } else if (json_is_array(json)) {
-        mm_json_array(out, key);
-        for (size_t i = 0; i < json_array_size(json); i++)
-            add_json(json_array_get(json, i), NULL, out);
-        mm_json_array_end(out);
-    } else if (json_is_string(json)) {
-        mm_json_string(out, key, json_string_value(json));
-    } else if (json_is_number(json)) {
-        mm_json_double(out, key, json_number_value(json));
-    } else {
-        mm_json_raw(out, key, json_is_null(json) ? "null" : json_is_true(json) ? "true" : "false");
-    }
-}
-
 static bool is_bare(const char *text)
 {
     return !text[strspn(text, "abcdefghijklmnopqrstuvwxyz0123456789_-.,:=")];
@@ -204,7 +186,7 @@ static void add_value(json_t *json, struct mm_text *out)
     } else if (json_is_number(json)) {
         mm_text_double(out, json_number_value(json));
     } else {
-        add_json(json, NULL, out);
+        mm_json_tree(out, NULL, json);
     }
 }
 

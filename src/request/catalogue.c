@@ -162,6 +162,10 @@ static const char *row_fault(const struct mm_param *row)
         return row->size == sizeof(struct mm_asset) && (row->flags & (MM_REQUIRED | MM_OPTIONAL))
                    ? NULL
                    : "needs a field that is a struct mm_asset, required or optional";
+    case MM_PARAM_JSON:
+        return row->size == sizeof(struct mm_json) && (row->flags & (MM_REQUIRED | MM_OPTIONAL))
+                   ? NULL
+                   : "needs a field that is a struct mm_json, required or optional";
     case MM_PARAM_CHOICE:
         return choice_fault(row);
     case MM_PARAM_LIST:

@@ -1,6 +1,7 @@
 core_sources += \
 	%D%/catalogue.c %D%/catalogue.h \
 	%D%/common.c %D%/common.h \
+	%D%/json_tree.c %D%/json_tree.h \
 	%D%/key.c %D%/key.h \
 	%D%/layout_syntax.c %D%/layout_syntax.h \
 	%D%/names.c %D%/names.h \

@@ -3,6 +3,7 @@
 #include "base/json_writer.h"
 #include "base/number.h"
 #include "base/size.h"
+#include "request/json_tree.h"
 #include "request/recipes.h"
 
 #include <string.h>
@@ -60,6 +61,8 @@ void mm_param_set_default(const struct mm_param *row, void *owner)
         *(struct mm_list *)field = (struct mm_list){0};
     } else if (row->type == MM_PARAM_ASSET) {
         *(struct mm_asset *)field = (struct mm_asset){""};
+    } else if (row->type == MM_PARAM_JSON) {
+        *(struct mm_json *)field = (struct mm_json){0};
     } else if (row->type == MM_PARAM_OBJECT) {
         for (const struct mm_param *inner = row->fields; inner->name; inner++)
             mm_param_set_default(inner, field);
@@ -78,6 +81,8 @@ bool mm_param_is_default(const struct mm_param *row, const void *owner)
         return ((const struct mm_list *)field)->count == 0;
     if (row->type == MM_PARAM_ASSET)
         return !((const struct mm_asset *)field)->id[0];
+    if (row->type == MM_PARAM_JSON)
+        return !((const struct mm_json *)field)->text;
     if (row->type == MM_PARAM_OBJECT) {
         for (const struct mm_param *inner = row->fields; inner->name; inner++)
             if (!mm_param_is_default(inner, field))
@@ -166,6 +171,20 @@ static bool read_asset(const struct mm_value *value, struct mm_asset *asset, str
                              err);
 }
 
+static bool read_json(const struct mm_value *value, struct mm_json *json, struct mm_memory *memory,
+                      struct mm_error *err)
+{
+    if (!json_is_object(value->json))
+        return mm_value_expected(value, "a JSON object", err);
+    struct mm_text text = {.memory = memory, .err = err};
+    mm_json_sort_keys(value->json);
+    mm_json_tree(&text, NULL, value->json);
+    if (!mm_text_finish(&text))
+        return false;
+    *json = (struct mm_json){text.data, text.length};
+    return true;
+}
+
 static bool read_given(const struct mm_param *row, const struct mm_value *value, void *owner,
                        struct mm_memory *memory, struct mm_error *err);
 
@@ -224,6 +243,8 @@ static bool read_given(const struct mm_param *row, const struct mm_value *value,
         return read_list(row, value, field, memory, err);
     case MM_PARAM_ASSET:
         return read_asset(value, field, err);
+    case MM_PARAM_JSON:
+        return read_json(value, field, memory, err);
     case MM_PARAM_OBJECT:
         return read_object(row->fields, value, field, memory, err);
     case MM_PARAM_RECIPE:
@@ -310,6 +331,13 @@ static void write_object(const struct mm_param *table, const void *object,
     mm_json_object_end(out);
 }
 
+static bool is_unset(const struct mm_param *row, const void *owner)
+{
+    if (row->type == MM_PARAM_ASSET || row->type == MM_PARAM_JSON)
+        return mm_param_is_default(row, owner);
+    return isnan(load(row, owner, 0));
+}
+
 void mm_param_write(const struct mm_param *row, const void *owner, enum mm_spelling spelling,
                     struct mm_text *out, const char *key)
 {
@@ -321,9 +349,10 @@ void mm_param_write(const struct mm_param *row, const void *owner, enum mm_spell
         write_object(row->fields, field, inner, out, key);
     else if (row->type == MM_PARAM_RECIPE)
         mm_recipe_write(field, inner, out, key);
-    else if (row->type == MM_PARAM_ASSET ? mm_param_is_default(row, owner)
-                                         : isnan(load(row, owner, 0)))
+    else if (is_unset(row, owner))
         return;
+    else if (row->type == MM_PARAM_JSON)
+        mm_json_raw(out, key, ((const struct mm_json *)field)->text);
     else if (row->type == MM_PARAM_ASSET)
         mm_write_name(((const struct mm_asset *)field)->id, spelling, out, key);
     else if (row->type == MM_PARAM_BOOL)

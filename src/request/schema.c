@@ -137,6 +137,10 @@ void mm_schema_type(const struct mm_param *row, struct mm_text *out)
         mm_json_object_end(out);
         mm_schema_closed(row->fields, NULL, out);
         break;
+    case MM_PARAM_JSON:
+        mm_json_string(out, "type", "object");
+        mm_json_bool(out, "additionalProperties", true);
+        break;
     case MM_PARAM_RECIPE:
         mm_recipe_schema(out);
         break;

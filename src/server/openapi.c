@@ -150,7 +150,8 @@ static void write_row_parameter(const struct mm_param *row, struct mm_text *out,
     if (!row->type) {
         /* A word, words with commas, or JSON: no style of OpenAPI's covers all three. */
         write_plain_schema(out, "string");
-    } else if (row->type == MM_PARAM_LIST || row->type == MM_PARAM_OBJECT) {
+    } else if (row->type == MM_PARAM_LIST || row->type == MM_PARAM_OBJECT ||
+               row->type == MM_PARAM_JSON) {
         open_content(out, "application/json");
         mm_schema_row(row, out, "schema");
         close_objects(out, 2);

@@ -77,6 +77,7 @@ void write_random_value(struct mm_text *out, const struct mm_param *param, uint6
         mm_json_raw(out, param->name, random_choice(small_shapes, seed));
         break;
     case MM_PARAM_ASSET:
+    case MM_PARAM_JSON:
         break;
     case MM_PARAM_CHOICE:
         mm_json_string(out, param->name, random_choice(param->choices, seed));
