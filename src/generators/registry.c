@@ -27,6 +27,7 @@
     X(waves)          \
     X(heightmap)      \
     X(city)           \
+    X(buildings)      \
     X(mesh)           \
     X(group)
 

@@ -14,6 +14,7 @@ static const struct sample {
 } samples[] = {
     {MM_SAMPLE_ISLAND, mm_sample_island, &mm_sample_island_size},
     {MM_SAMPLE_AMPHORA, mm_sample_amphora, &mm_sample_amphora_size},
+    {MM_SAMPLE_TOWN, mm_sample_town, &mm_sample_town_size},
 };
 
 static const struct sample *find_sample(const struct mm_asset *asset)
@@ -32,7 +33,8 @@ static int open_sample(const struct mm_assets *assets, const struct mm_asset *as
     if (!sample) {
         mm_error_set(err, MM_ERR_UNKNOWN_ASSET, "/source",
                      "no assets are held here but the built-in samples: the height "
-                     "map " MM_SAMPLE_ISLAND " and the model " MM_SAMPLE_AMPHORA);
+                     "map " MM_SAMPLE_ISLAND ", the footprints " MM_SAMPLE_TOWN
+                     " and the model " MM_SAMPLE_AMPHORA);
         return -1;
     }
     int file = memfd_create("sample", MFD_CLOEXEC);

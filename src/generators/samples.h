@@ -10,6 +10,9 @@
 /* The id of samples/amphora.glb.gz: a hollow jar with two handles and two materials. */
 #define MM_SAMPLE_AMPHORA "939b00241f6e328db4c6804edd6a8df0811497a22c983647ef916f58233d3d0c"
 
+/* The id of samples/town.geojson.gz: the footprints of a round town, in degrees. */
+#define MM_SAMPLE_TOWN "a268585de2228e69620060a2951c7eb653e8ce65ce5e73b707d363dea2aed516"
+
 /* The assets to ask for this one: the built-in ones if it is among them, else `assets`. Never NULL,
  * even if `assets` is. */
 const struct mm_assets *mm_assets_holding(const struct mm_assets *assets,
@@ -24,7 +27,7 @@ bool mm_source_is_held(const struct mm_assets *assets, const struct mm_asset *as
                        struct mm_error *err);
 
 /* Made from the files by the build. */
-extern const unsigned char mm_sample_island[], mm_sample_amphora[];
-extern const size_t mm_sample_island_size, mm_sample_amphora_size;
+extern const unsigned char mm_sample_island[], mm_sample_amphora[], mm_sample_town[];
+extern const size_t mm_sample_island_size, mm_sample_amphora_size, mm_sample_town_size;
 
 #endif

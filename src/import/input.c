@@ -245,6 +245,26 @@ static bool approach(struct mm_input *input, uint64_t offset, struct mm_error *e
     return copy_place(inflater, &inflater->place, &mark->place, err);
 }
 
+bool mm_input_read_rest(struct mm_input *input, uint8_t **content, size_t *size,
+                        struct mm_error *err)
+{
+    for (size_t capacity = 0;;) {
+        size_t count = mm_input_at_hand(input);
+        uint8_t *grown = mm_grow(&input->work->memory, *content, &capacity,
+                                 MM_MAX(*size + count, input->file_size), 1, err);
+        if (!grown)
+            return false;
+        *content = grown;
+        memcpy(grown + *size, input->next, count);
+        *size += count;
+        input->next = input->end;
+        if (input->ended)
+            return true;
+        if (!mm_input_fill(input, err))
+            return false;
+    }
+}
+
 bool mm_input_seek(struct mm_input *input, uint64_t offset, struct mm_error *err)
 {
     if ((offset < window_offset(input) || offset > input->end_offset) &&

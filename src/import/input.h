@@ -40,6 +40,11 @@ bool mm_input_fill(struct mm_input *input, struct mm_error *err);
 /* Fails if the content ends first. */
 bool mm_input_read(struct mm_input *input, void *out, size_t size, struct mm_error *err);
 
+/* All that is left, into a block of work->memory. Start with NULL and 0, and free *content even on
+ * failure. */
+bool mm_input_read_rest(struct mm_input *input, uint8_t **content, size_t *size,
+                        struct mm_error *err);
+
 /* Stops at the end of the content, if that comes first. */
 bool mm_input_seek(struct mm_input *input, uint64_t offset, struct mm_error *err);
 

@@ -2,6 +2,8 @@
 
 #include "base/json_writer.h"
 #include "base/param.h"
+#include "geometry/placement.h"
+#include "import/geojson.h"
 #include "import/heights.h"
 #include "import/models/model_import.h"
 #include "import/vox/vox.h"
@@ -142,6 +144,34 @@ static bool inspect_vox(int file, struct mm_text *out, struct mm_work *work, str
     return read;
 }
 
+static void write_geojson(struct mm_text *out, const struct mm_geojson *geojson)
+{
+    int64_t polygon_count = 0;
+    struct mm_box box = MM_EMPTY_BOX;
+    for (size_t i = 0; i < geojson->shapes.count; i++)
+        polygon_count += !geojson->shapes.at[i].fault;
+    for (size_t i = 0; i < geojson->points.count; i++)
+        mm_box_include(&box, (double[]){geojson->points.at[i].x, geojson->points.at[i].y, 0});
+    mm_json_string(out, "kind", "geojson");
+    mm_json_bool(out, "gzipped", geojson->gzipped);
+    mm_json_int(out, "feature_count", (int64_t)geojson->features.count);
+    mm_json_int(out, "polygon_count", polygon_count);
+    if (polygon_count)
+        mm_json_doubles(out, "bbox", (double[]){box.min[0], box.min[1], box.max[0], box.max[1]}, 4);
+    write_needs(out, mm_geojson_against_degrees(geojson) ? "coordinates" : NULL);
+}
+
+static bool inspect_geojson(int file, struct mm_text *out, struct mm_work *work,
+                            struct mm_error *err)
+{
+    struct mm_geojson geojson = {0};
+    bool read = mm_geojson_read_file(&geojson, file, work, err);
+    if (read)
+        write_geojson(out, &geojson);
+    mm_geojson_release(&geojson, &work->memory);
+    return read;
+}
+
 bool mm_inspect_file(int file, struct mm_text *out, struct mm_work *work, struct mm_error *err)
 {
     /* If it cannot be opened, inspect_heights() says why. */
@@ -149,7 +179,10 @@ bool mm_inspect_file(int file, struct mm_text *out, struct mm_work *work, struct
     struct mm_input *input = mm_input_open(file, 0, work, &ignored);
     bool is_model = input && !mm_heights_recognize(input) && mm_model_format_of(input);
     bool is_vox = input && mm_vox_recognises(input);
+    bool is_geojson = input && mm_geojson_recognize(input);
     mm_free(&work->memory, input);
+    if (is_geojson)
+        return inspect_geojson(file, out, work, err);
     if (is_vox)
         return inspect_vox(file, out, work, err);
     return is_model ? inspect_model(file, out, work, err) : inspect_heights(file, out, work, err);

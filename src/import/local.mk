@@ -1,5 +1,7 @@
 core_sources += \
 	%D%/ascii_grid.c \
+	%D%/building_tags.c %D%/building_tags.h \
+	%D%/geojson.c %D%/geojson.h %D%/geojson_text.c \
 	%D%/geotiff.c %D%/geotiff.h \
 	%D%/headerless.c \
 	%D%/height_format.h \

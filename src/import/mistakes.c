@@ -2,6 +2,7 @@
 
 #include "base/size.h"
 #include "base/text.h"
+#include "import/geojson.h"
 #include "import/heights.h"
 #include "import/models/model_import.h"
 #include "import/vox/vox.h"
@@ -14,9 +15,10 @@
 #define MODEL_KINDS "GLB, glTF, OBJ or STL"
 #define KINDS                                                                          \
     "PNG, GeoTIFF, ESRI ASCII grid, SRTM .hgt or raw 16-bit for heights, " MODEL_KINDS \
-    " for models, and MagicaVoxel .vox for voxels, plain or gzipped"
+    " for models, MagicaVoxel .vox for voxels, and GeoJSON for buildings, plain or gzipped"
 #define UNPACK "unpack it and send the file inside (only gzip is read as it is)"
 #define CONVERT "convert it to GeoTIFF, as with gdal_translate FILE out.tif"
+#define TO_GEOJSON "convert it, as with ogr2ogr out.geojson FILE"
 #define EXPORT "export the heights as a 16-bit PNG or a TIFF"
 #define EXPORT_MODEL "export it as " MODEL_KINDS
 
@@ -165,8 +167,10 @@ static size_t copy_head(const struct mm_input *input, char head[HEAD])
     return size;
 }
 
-static bool check_not_vox(const struct mm_input *input, struct mm_error *err)
+static bool check_not_vox_or_geojson(const struct mm_input *input, struct mm_error *err)
 {
+    if (mm_geojson_recognize(input))
+        return mm_fail(err, MM_ERR_BAD_FILE, NULL, "this is GeoJSON; use the generator buildings");
     return !mm_vox_recognises(input) ||
            mm_fail(err, MM_ERR_BAD_FILE, NULL,
                    "this is a MagicaVoxel .vox file; use the generator voxels");
@@ -174,7 +178,7 @@ static bool check_not_vox(const struct mm_input *input, struct mm_error *err)
 
 bool mm_measure_unknown(struct mm_input *input, uint64_t most, uint64_t *size, struct mm_error *err)
 {
-    if (!check_not_vox(input, err))
+    if (!check_not_vox_or_geojson(input, err))
         return false;
     const struct mm_model_format *model = mm_model_format_of(input);
     if (model)
@@ -207,17 +211,25 @@ bool mm_fail_as_no_model(const struct mm_input *input, struct mm_error *err)
                        "this is a picture or an elevation file, not a " MODEL_KINDS
                        " model; use the generator heightmap");
     char head[HEAD + 4] = {0};
-    return check_not_vox(input, err) && check_head(head, copy_head(input, head), err) &&
+    return check_not_vox_or_geojson(input, err) && check_head(head, copy_head(input, head), err) &&
            mm_fail(err, MM_ERR_BAD_FILE, NULL,
                    "this is not a " MODEL_KINDS " model, or it is cut short; if it holds heights, "
                    "as an .hgt or a raw file does, use the generator heightmap");
 }
 
+/* The one that reads this content, or NULL. */
+static const char *generator_for(const struct mm_input *input)
+{
+    return mm_heights_recognize(input)   ? "heightmap"
+           : mm_vox_recognises(input)    ? "voxels"
+           : mm_geojson_recognize(input) ? "buildings"
+           : mm_model_format_of(input)   ? "mesh"
+                                         : NULL;
+}
+
 bool mm_fail_as_no_vox(const struct mm_input *input, struct mm_error *err)
 {
-    const char *generator = mm_heights_recognize(input) ? "heightmap"
-                            : mm_model_format_of(input) ? "mesh"
-                                                        : NULL;
+    const char *generator = generator_for(input);
     if (generator)
         return mm_fail(err, MM_ERR_BAD_FILE, NULL,
                        "this is not a MagicaVoxel .vox file; use the generator %s", generator);
@@ -226,6 +238,27 @@ bool mm_fail_as_no_vox(const struct mm_input *input, struct mm_error *err)
            mm_fail(err, MM_ERR_BAD_FILE, NULL,
                    "this is not a MagicaVoxel .vox file, which starts with \"VOX \"; export it as "
                    "one");
+}
+
+bool mm_fail_as_no_geojson(const struct mm_input *input, struct mm_error *err)
+{
+    char head[HEAD + 4] = {0};
+    size_t size = copy_head(input, head);
+    const char *generator = generator_for(input);
+    if (starts_with(head, "\xff\xfe{") || memcmp(head, "\xfe\xff\0{", 4) == 0)
+        return mm_fail(err, MM_ERR_BAD_FILE, NULL, "this is JSON as UTF-16 text; save it as UTF-8");
+    if (generator)
+        return mm_fail(err, MM_ERR_BAD_FILE, NULL, "this is not GeoJSON; use the generator %s",
+                       generator);
+    const char *kind = strstr(head, "<?xml") ? "XML, such as OpenStreetMap's or KML"
+                       : memcmp(head, "\0\0\x27\x0a", 4) == 0 ? "a shapefile"
+                       : starts_with(head, "SQLite format")   ? "a GeoPackage"
+                                                              : NULL;
+    if (kind)
+        return mm_fail(err, MM_ERR_BAD_FILE, NULL, "this is %s, not GeoJSON; " TO_GEOJSON, kind);
+    return check_head(head, size, err) && mm_fail(err, MM_ERR_BAD_FILE, NULL,
+                                                  "this is not GeoJSON, which starts with {\"; if "
+                                                  "it is another kind of map, " TO_GEOJSON);
 }
 
 void mm_explain_damage(int file, struct mm_error *err)

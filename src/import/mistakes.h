@@ -16,6 +16,9 @@ bool mm_fail_as_no_model(const struct mm_input *input, struct mm_error *err);
 /* Likewise for content that is no .vox file. */
 bool mm_fail_as_no_vox(const struct mm_input *input, struct mm_error *err);
 
+/* Likewise for content that does not start as JSON. */
+bool mm_fail_as_no_geojson(const struct mm_input *input, struct mm_error *err);
+
 /* If *err says that `file` is bad, and the likely cause is how it was sent, says that instead. */
 void mm_explain_damage(int file, struct mm_error *err);
 

@@ -25,3 +25,4 @@ core_sources += \
 	%D%/streets_radial.c
 
 include %D%/architecture/local.mk
+include %D%/footprints/local.mk

@@ -4,6 +4,7 @@
 #include "base/size.h"
 #include "geometry/projection.h"
 #include "geometry/weld.h"
+#include "import/geojson.h"
 #include "import/mistakes.h"
 #include "import/models/flats.h"
 #include "import/models/needles.h"
@@ -26,6 +27,9 @@ const struct mm_model_format *mm_model_format_of(const struct mm_input *input)
     /* The surest marks first: a binary STL's header may hold any text. */
     static const struct mm_model_format *const formats[] = {&mm_glb_model, &mm_stl_model,
                                                             &mm_gltf_model, &mm_obj_model};
+    /* Any other JSON is taken for glTF. */
+    if (mm_geojson_recognize(input))
+        return NULL;
     for (size_t i = 0; i < MM_COUNT_OF(formats); i++)
         if (formats[i]->recognises(input))
             return formats[i];

@@ -15,6 +15,7 @@ const GENERATORS = {
   obj: "mesh",
   stl: "mesh",
   vox: "voxels",
+  geojson: "buildings",
 };
 
 /** Half a million triangles, which follow a slider. Resampling costs the same for any file. */
@@ -32,7 +33,7 @@ function cornerIn(name) {
 }
 
 /** @param {Asset} asset @param {string} name the file's */
-export function firstRequestFor({ id, kind, columns = 0, rows = 0, samples = 0 }, name) {
+export function firstRequestFor({ id, kind, needs = [], columns = 0, rows = 0, samples = 0 }, name) {
   if (!Object.hasOwn(GENERATORS, kind))
     throw new Error(`it is stored as ${id}, but this page cannot show the kind ${kind}`);
   const isBig = Math.max(columns, rows, Math.sqrt(samples)) - 1 > MOST_CELLS;
@@ -40,6 +41,7 @@ export function firstRequestFor({ id, kind, columns = 0, rows = 0, samples = 0 }
     generator: GENERATORS[kind],
     source: id,
     ...(kind === "hgt" && cornerIn(name)),
+    ...(needs.includes("coordinates") && { coordinates: "metres" }),
     ...(isBig && { resolution: MOST_CELLS }),
   };
 }

@@ -1,4 +1,6 @@
 unit_sources += \
+	%D%/building_tags_test.c \
+	%D%/geojson_test.c \
 	%D%/files.c %D%/files.h \
 	%D%/reading.c %D%/reading.h \
 	%D%/ascii_grid_test.c \

@@ -140,27 +140,6 @@ static bool split_glb(struct mm_gltf *gltf)
     return true;
 }
 
-/* Leaves *content for the caller to free, even on failure. */
-static bool read_content(struct mm_input *input, uint8_t **content, size_t *size,
-                         struct mm_error *err)
-{
-    for (size_t capacity = 0;;) {
-        size_t count = mm_input_at_hand(input);
-        uint8_t *grown = mm_grow(&input->work->memory, *content, &capacity,
-                                 MM_MAX(*size + count, input->file_size), 1, err);
-        if (!grown)
-            return false;
-        *content = grown;
-        memcpy(grown + *size, input->next, count);
-        *size += count;
-        input->next = input->end;
-        if (input->ended)
-            return true;
-        if (!mm_input_fill(input, err))
-            return false;
-    }
-}
-
 /* A binary STL may start with any words, but not with a version's zeros. */
 static bool recognises_glb(const struct mm_input *input)
 {
@@ -194,7 +173,7 @@ static bool read_file(struct mm_input *input, struct mm_model_file *file, struct
     struct reading reading = {{.work = input->work, .err = err}, file};
     bool is_glb = recognises_glb(input);
     uint8_t *content = NULL;
-    bool read = read_content(input, &content, &reading.gltf.text.size, err);
+    bool read = mm_input_read_rest(input, &content, &reading.gltf.text.size, err);
     reading.gltf.text.data = content;
     read = read && (!is_glb || split_glb(&reading.gltf)) &&
            mm_arena_run(read_document, &reading, memory, err);

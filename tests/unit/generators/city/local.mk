@@ -1,3 +1,4 @@
 unit_sources +=
 
 include %D%/architecture/local.mk
+unit_sources += %D%/buildings_test.c
