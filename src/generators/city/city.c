@@ -7,7 +7,7 @@
 #include "generators/city/lots.h"
 #include "generators/city/markings.h"
 #include "generators/city/paving.h"
-#include "generators/city/planting.h"
+#include "generators/city/scenery.h"
 #include "generators/generator.h"
 
 static const char *const street_names[] = {"grid", "radial", "organic", NULL};
@@ -39,7 +39,7 @@ static const struct mm_param params[] = {
     {MM_INT(struct mm_city_options, resolution), .min = MM_CITY_BLOCKS, .max = MM_CITY_ORNAMENT,
      .preset = {MM_CITY_WINDOWS},
      .help = "The level of detail: 1 plain blocks; 2 roofs, setbacks and trees; 3 windows, doors "
-             "and road markings; 4 frames, awnings and balconies. The layout stays the same."},
+             "and road markings; 4 frames, balconies and street lamps. The layout stays the same."},
     {0},
 };
 
@@ -140,7 +140,7 @@ static void build_on_block(struct site *site, size_t cell, const struct mm_city_
         mm_park_furnish(site->builder, &park, site->detail);
     }
     if (site->detail >= MM_CITY_SHAPES)
-        mm_plant_avenues(site->builder, site->city, cell, block);
+        mm_line_streets(site->builder, site->city, cell, block);
     uint32_t first = network->cells.at[cell], side = first;
     do {
         if (site->detail >= MM_CITY_WINDOWS && mm_side_is_first(network, side))
@@ -166,7 +166,9 @@ static bool build(struct mm_work *work, void *state, size_t index, struct mm_err
     if (index == 0) {
         mm_pave_outskirts(&paver);
         if (site.detail >= MM_CITY_SHAPES)
-            mm_plant_woods(builder, &job->city, paver.outline.at, paver.outline.count);
+            mm_plant_woods(builder, &job->city);
+        if (site.detail >= MM_CITY_WINDOWS)
+            mm_mark_exits(builder, &job->city);
     } else {
         size_t batch = index - 1;
         site.last_id = job->ids[batch];

@@ -4,7 +4,7 @@
 #define MM_GENERATORS_CITY_CITY_H
 
 #include "base/random.h"
-#include "generators/city/network.h"
+#include "generators/city/outline.h"
 #include "generators/city/relief.h"
 #include "generators/city/site.h"
 
@@ -35,6 +35,7 @@ struct mm_city {
     const struct mm_city_options *options;
     struct mm_relief relief;
     struct mm_network network;
+    struct mm_town_outline outline;
     size_t square, park; /* cells that are sure to be those, or SIZE_MAX */
 };
 
@@ -43,6 +44,11 @@ bool mm_city_plan(struct mm_city *city, const struct mm_city_options *options, s
 
 /* From kerb to kerb. */
 double mm_street_width(const struct mm_city *city, uint32_t side);
+
+static inline double mm_avenue_width(const struct mm_city *city)
+{
+    return MM_AVENUE_WIDTH * city->options->road_width;
+}
 
 static inline double mm_pavement_width(const struct mm_city *city)
 {

@@ -4,13 +4,17 @@
 #include "generators/city/lots.h"
 #include "generators/city/paving.h"
 
+static void write_point(struct mm_text *out, struct mm_vec2 point)
+{
+    mm_json_floats(out, NULL, (const float[]){mm_to_float(point.x), mm_to_float(point.y)}, 2);
+}
+
 static void write_points(struct mm_text *out, const char *key, const struct mm_vec2 *points,
                          size_t count)
 {
     mm_json_array(out, key);
     for (size_t i = 0; i < count; i++)
-        mm_json_floats(out, NULL,
-                       (const float[]){mm_to_float(points[i].x), mm_to_float(points[i].y)}, 2);
+        write_point(out, points[i]);
     mm_json_array_end(out);
 }
 
@@ -50,29 +54,55 @@ static void write_buildings(const struct mm_city *city, struct mm_text *out)
     mm_json_array_end(out);
 }
 
+static void write_node(const struct mm_city *city, struct mm_text *out, struct mm_vec2 at,
+                       bool elevation)
+{
+    if (elevation)
+        mm_json_float(out, NULL, mm_to_float(mm_relief_height(&city->relief, at) - MM_KERB_HEIGHT));
+    else
+        write_point(out, at);
+}
+
+/* Those of the network, and then the ends of the exits. */
+static void write_nodes(const struct mm_city *city, struct mm_text *out, bool elevations)
+{
+    const struct mm_town_outline *outline = &city->outline;
+    mm_json_array(out, elevations ? "elevations" : "nodes");
+    for (size_t i = 0; i < city->network.nodes.count; i++)
+        write_node(city, out, city->network.nodes.at[i], elevations);
+    for (size_t i = 0; i < outline->nodes.count; i++)
+        if (outline->nodes.at[i].has_exit)
+            write_node(city, out, mm_exit_end(outline, &outline->nodes.at[i], 0), elevations);
+    mm_json_array_end(out);
+}
+
+static void write_edge(const struct mm_city *city, struct mm_text *out, uint32_t from, uint32_t to,
+                       bool avenue)
+{
+    mm_json_object(out, NULL);
+    mm_json_int(out, "from", from);
+    mm_json_int(out, "to", to);
+    mm_json_float(out, "width",
+                  mm_to_float(avenue ? mm_avenue_width(city) : city->options->road_width));
+    mm_json_string(out, "kind", avenue ? "avenue" : "street");
+    mm_json_object_end(out);
+}
+
 static void write_roads(const struct mm_city *city, struct mm_text *out)
 {
     const struct mm_network *network = &city->network;
+    const struct mm_street_side *sides = network->sides.at;
     mm_json_object(out, "roads");
-    write_points(out, "nodes", network->nodes.at, network->nodes.count);
-    mm_json_array(out, "elevations");
-    for (size_t i = 0; i < network->nodes.count; i++)
-        mm_json_float(
-            out, NULL,
-            mm_to_float(mm_relief_height(&city->relief, network->nodes.at[i]) - MM_KERB_HEIGHT));
-    mm_json_array_end(out);
+    write_nodes(city, out, false);
+    write_nodes(city, out, true);
     mm_json_array(out, "edges");
-    for (uint32_t side = 0; side < network->sides.count; side++) {
-        const struct mm_street_side *street = &network->sides.at[side];
-        if (!mm_side_is_first(network, side))
-            continue;
-        mm_json_object(out, NULL);
-        mm_json_int(out, "from", street->node);
-        mm_json_int(out, "to", network->sides.at[street->next].node);
-        mm_json_float(out, "width", mm_to_float(mm_street_width(city, side)));
-        mm_json_string(out, "kind", street->avenue ? "avenue" : "street");
-        mm_json_object_end(out);
-    }
+    for (uint32_t i = 0; i < network->sides.count; i++)
+        if (mm_side_is_first(network, i))
+            write_edge(city, out, sides[i].node, sides[sides[i].next].node, sides[i].avenue);
+    uint32_t end = (uint32_t)network->nodes.count;
+    for (size_t i = 0; i < city->outline.nodes.count; i++)
+        if (city->outline.nodes.at[i].has_exit)
+            write_edge(city, out, city->outline.nodes.at[i].node, end++, true);
     mm_json_array_end(out);
     mm_json_float(out, "pavement_width", mm_to_float(mm_pavement_width(city)));
     mm_json_object_end(out);

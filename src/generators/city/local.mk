@@ -9,15 +9,17 @@ core_sources += \
 	%D%/markings.h \
 	%D%/network.c \
 	%D%/network.h \
+	%D%/outline.c \
+	%D%/outline.h \
 	%D%/paving.c \
 	%D%/paving.h \
 	%D%/plan.c \
-	%D%/planting.c \
-	%D%/planting.h \
 	%D%/plot.c \
 	%D%/plot.h \
 	%D%/relief.c \
 	%D%/relief.h \
+	%D%/scenery.c \
+	%D%/scenery.h \
 	%D%/site.h \
 	%D%/streets.h \
 	%D%/streets_grid.c \

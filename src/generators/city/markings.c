@@ -69,6 +69,15 @@ static void paint_crossing(const struct painter *painter, double from, double ro
               (i - (count - 1) / 2.0) * period, period / 2);
 }
 
+static void paint_avenue(const struct painter *painter, double from, double to)
+{
+    painter->builder->color = white;
+    paint_dashes(painter, from, to, -mm_avenue_width(painter->city) / 4);
+    paint_dashes(painter, from, to, mm_avenue_width(painter->city) / 4);
+    painter->builder->color = yellow;
+    paint(painter, from, to, 0, 1.5 * LINE_WIDTH * painter->unit);
+}
+
 void mm_mark_street(struct mm_mesh_builder *builder, const struct mm_city *city, uint32_t side)
 {
     const struct mm_network *network = &city->network;
@@ -98,12 +107,29 @@ void mm_mark_street(struct mm_mesh_builder *builder, const struct mm_city *city,
     }
     if (to - from < unit / 2)
         return;
-    if (!own->avenue) {
+    if (own->avenue)
+        paint_avenue(&painter, from, to);
+    else
         paint_dashes(&painter, from, to, 0);
-        return;
+}
+
+void mm_mark_exits(struct mm_mesh_builder *builder, const struct mm_city *city)
+{
+    double unit = city->options->road_width;
+    builder->part = MM_CITY_ROADS;
+    for (size_t i = 0; i < city->outline.nodes.count; i++) {
+        const struct mm_outline_node *exit = &city->outline.nodes.at[i];
+        if (!exit->has_exit)
+            continue;
+        /* It may meet the edge of the land at a slant. */
+        double length = INFINITY;
+        for (int side = -1; side <= 1; side += 2) {
+            struct mm_vec2 end =
+                mm_exit_end(&city->outline, exit, side * mm_avenue_width(city) / 3);
+            length = MM_MIN(length, mm_vec2_dot(mm_vec2_sub(end, exit->at), exit->outward));
+        }
+        if (length > 1.5 * unit)
+            paint_avenue(&(struct painter){builder, city, exit->at, exit->outward, unit}, unit,
+                         length);
     }
-    paint_dashes(&painter, from, to, -width / 4);
-    paint_dashes(&painter, from, to, width / 4);
-    builder->color = yellow;
-    paint(&painter, from, to, 0, 1.5 * LINE_WIDTH * unit);
 }

@@ -9,4 +9,6 @@
 /* Paints a street's lanes and crossings. They keep clear of those of every other street. */
 void mm_mark_street(struct mm_mesh_builder *builder, const struct mm_city *city, uint32_t side);
 
+void mm_mark_exits(struct mm_mesh_builder *builder, const struct mm_city *city);
+
 #endif

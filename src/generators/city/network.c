@@ -95,12 +95,3 @@ void mm_network_split_cell(struct mm_network *network, size_t cell, uint32_t fro
     network->cells.at[cell] = out;
     network->cells.at[network->cells.count++] = back;
 }
-
-uint32_t mm_network_next_on_outline(const struct mm_network *network, uint32_t side)
-{
-    const struct mm_street_side *sides = network->sides.at;
-    side = sides[side].next;
-    while (sides[side].twin != MM_NONE)
-        side = sides[sides[side].twin].next;
-    return side;
-}

@@ -49,9 +49,6 @@ uint32_t mm_network_split_street(struct mm_network *network, uint32_t side, stru
 void mm_network_split_cell(struct mm_network *network, size_t cell, uint32_t from, uint32_t to,
                            bool avenue);
 
-/* The side that follows one on the outline. */
-uint32_t mm_network_next_on_outline(const struct mm_network *network, uint32_t side);
-
 static inline struct mm_vec2 mm_side_start(const struct mm_network *network, uint32_t side)
 {
     return network->nodes.at[network->sides.at[side].node];

@@ -11,9 +11,9 @@ static const struct mm_color asphalt = {0.062F, 0.066F, 0.076F}, kerbstone = {0.
 /* The centrality above which the land between buildings is paved. */
 #define DOWNTOWN 0.55
 
-/* A corner of an outline, and one of the directions that fan out from it. */
+/* A place on a pavement. A rim is a row of these, with the road on its right. */
 struct mm_rim_point {
-    struct mm_vec2 at, outward;
+    struct mm_vec2 back, kerb;
 };
 
 #define APPEND(paver, array, ...)                                                                \
@@ -27,58 +27,50 @@ static void use(const struct mm_paver *paver, enum mm_city_part part, struct mm_
     paver->builder->color = color;
 }
 
-/* Sets the rim of a convex outline, so that what runs round it has rounded corners. */
-static void find_rim(struct mm_paver *paver, const struct mm_vec2 *corners, size_t count)
+/* Takes the rim round a bend in a line, with the pavement's back `distance` to the line's right. */
+static void add_bend(struct mm_paver *paver, struct mm_vec2 at, struct mm_vec2 in,
+                     struct mm_vec2 out, double distance)
 {
     static const double widest_steps[] = {100, 50, 35, 20};
     double widest = widest_steps[paver->city->options->resolution - MM_CITY_BLOCKS];
+    double turn = mm_atan2(mm_vec2_cross(in, out), mm_vec2_dot(in, out)) * 180 / MM_PI;
+    uint32_t steps = fabs(turn) < 16 ? 0 : (uint32_t)ceil(fabs(turn) / widest);
+    for (uint32_t i = 0; i <= steps; i++) {
+        struct mm_angle angle = mm_angle_degrees(steps ? turn * i / steps : turn / 2);
+        struct mm_vec2 right =
+            mm_vec2_add_scaled(mm_vec2_scale(mm_vec2_left(in), -angle.cos), in, angle.sin);
+        struct mm_vec2 back = mm_vec2_add_scaled(at, right, distance);
+        APPEND(paver, rim,
+               (struct mm_rim_point){
+                   back, mm_vec2_add_scaled(back, right, mm_pavement_width(paver->city))});
+    }
+}
+
+static struct mm_vec2 heading(struct mm_vec2 from, struct mm_vec2 to)
+{
+    return mm_vec2_unit(mm_vec2_sub(to, from));
+}
+
+/* Lays the pavement and its kerb along the rim, and clears that. */
+static void cover_rim(struct mm_paver *paver, bool closed)
+{
+    const struct mm_relief *relief = &paver->city->relief;
+    for (size_t i = 0; i + !closed < paver->rim.count; i++) {
+        struct mm_rim_point a = paver->rim.at[i], b = paver->rim.at[(i + 1) % paver->rim.count];
+        struct mm_plot piece = {.count = mm_vec2_equal(a.back, b.back) ? 3 : 4,
+                                .corners = {a.back, a.kerb, b.kerb, b.back}};
+        use(paver, MM_CITY_PAVEMENTS, flagstone);
+        mm_relief_cover(paver->builder, relief, &piece, 0);
+        use(paver, MM_CITY_PAVEMENTS, kerbstone);
+        mm_relief_step_down(paver->builder, relief, a.kerb, b.kerb, MM_KERB_HEIGHT);
+    }
     paver->rim.count = 0;
-    for (size_t i = 0; i < count; i++) {
-        struct mm_vec2 at = corners[i];
-        struct mm_vec2 in = mm_vec2_unit(mm_vec2_sub(at, corners[(i + count - 1) % count]));
-        struct mm_vec2 out = mm_vec2_unit(mm_vec2_sub(corners[(i + 1) % count], at));
-        double turn = mm_atan2(mm_vec2_cross(in, out), mm_vec2_dot(in, out)) * 180 / MM_PI;
-        uint32_t steps = turn < 16 ? 0 : (uint32_t)ceil(turn / widest);
-        for (uint32_t k = 0; k <= steps; k++) {
-            struct mm_angle angle = mm_angle_degrees(steps ? turn * k / steps : turn / 2);
-            struct mm_vec2 outward =
-                mm_vec2_add_scaled(mm_vec2_scale(mm_vec2_left(in), -angle.cos), in, angle.sin);
-            APPEND(paver, rim, (struct mm_rim_point){at, outward});
-        }
-    }
 }
 
-static struct mm_vec2 on_rim(const struct mm_paver *paver, size_t number, double distance)
-{
-    const struct mm_rim_point *point = &paver->rim.at[number % paver->rim.count];
-    return mm_vec2_add_scaled(point->at, point->outward, distance);
-}
-
-/* Covers what lies between two distances from the outline. */
-static void cover_band(const struct mm_paver *paver, double near, double far, double lift)
-{
-    for (size_t i = 0; i < paver->rim.count; i++) {
-        struct mm_plot piece = {.count = 4,
-                                .corners = {on_rim(paver, i, near), on_rim(paver, i, far),
-                                            on_rim(paver, i + 1, far), on_rim(paver, i + 1, near)}};
-        piece.count -= mm_vec2_equal(piece.corners[0], piece.corners[3]);
-        mm_relief_cover(paver->builder, &paver->city->relief, &piece, lift);
-    }
-}
-
-static void add_kerb(const struct mm_paver *paver, double distance, bool faces_out)
-{
-    use(paver, MM_CITY_PAVEMENTS, kerbstone);
-    for (size_t i = 0; i < paver->rim.count; i++)
-        mm_relief_step_down(paver->builder, &paver->city->relief,
-                            on_rim(paver, i + !faces_out, distance),
-                            on_rim(paver, i + faces_out, distance), MM_KERB_HEIGHT);
-}
-
-static void add_rim_to_points(struct mm_paver *paver, double distance)
+static void add_rim_to_points(struct mm_paver *paver, bool kerb)
 {
     for (size_t i = 0; i < paver->rim.count; i++)
-        APPEND(paver, points, on_rim(paver, i, distance));
+        APPEND(paver, points, kerb ? paver->rim.at[i].kerb : paver->rim.at[i].back);
 }
 
 static void add_plot_to_points(struct mm_paver *paver, const struct mm_plot *plot)
@@ -133,55 +125,129 @@ static void cover_land(struct mm_paver *paver, const struct mm_city_block *block
 void mm_pave_cell(struct mm_paver *paver, size_t cell, const struct mm_city_block *block)
 {
     const struct mm_network *network = &paver->city->network;
-    double pavement = mm_pavement_width(paver->city);
     uint32_t first = network->cells.at[cell], count = 0;
     for (uint32_t side = first; !count || side != first; side = network->sides.at[side].next) {
         APPEND(paver, points, mm_side_start(network, side));
         count++;
     }
-    find_rim(paver, block->land.corners, block->land.count);
-    add_rim_to_points(paver, pavement);
+    for (uint32_t i = 0; i < block->land.count; i++) {
+        struct mm_vec2 at = mm_plot_corner(&block->land, i + 1);
+        add_bend(paver, at, heading(block->land.corners[i], at),
+                 heading(at, mm_plot_corner(&block->land, i + 2)), 0);
+    }
+    add_rim_to_points(paver, true);
     use(paver, MM_CITY_ROADS, asphalt);
     cover_points(paver, count, -MM_KERB_HEIGHT);
-    add_kerb(paver, pavement, true);
-    use(paver, MM_CITY_PAVEMENTS, flagstone);
-    cover_band(paver, 0, pavement, 0);
+    cover_rim(paver, true);
     cover_land(paver, block);
+}
+
+/* From the town's outline to the country. */
+static double verge_of(const struct mm_city *city)
+{
+    return city->options->road_width / 2 + mm_pavement_width(city);
+}
+
+/* Takes the rim past the outline's nodes between two of them. */
+static void follow_outline(struct mm_paver *paver, size_t after, size_t before)
+{
+    const struct mm_town_outline *outline = &paver->city->outline;
+    for (size_t i = after + 1; i < before; i++) {
+        struct mm_vec2 at = mm_outline_node(outline, i)->at;
+        add_bend(paver, at, heading(mm_outline_node(outline, i - 1)->at, at),
+                 heading(at, mm_outline_node(outline, i + 1)->at), -verge_of(paver->city));
+    }
+}
+
+static void pave_ring_without_exits(struct mm_paver *paver)
+{
+    const struct mm_town_outline *outline = &paver->city->outline;
+    struct mm_plot square = mm_plot_square(outline->half_side);
+    follow_outline(paver, 0, outline->nodes.count + 1);
+    add_rim_to_points(paver, true);
+    for (size_t i = 0; i < outline->nodes.count; i++)
+        APPEND(paver, points, outline->nodes.at[i].at);
+    use(paver, MM_CITY_ROADS, asphalt);
+    cover_points(paver, paver->rim.count, -MM_KERB_HEIGHT);
+    add_plot_to_points(paver, &square);
+    add_rim_to_points(paver, false);
+    use(paver, MM_CITY_GROUND, meadow);
+    cover_points(paver, square.count, 0);
+    cover_rim(paver, true);
+}
+
+/* Takes the rim from the edge of the land down an exit and toward the outline's node `neighbour`,
+ * or the other way if `leaving`. */
+static void follow_exit(struct mm_paver *paver, const struct mm_outline_node *exit,
+                        const struct mm_outline_node *neighbour, bool leaving)
+{
+    const struct mm_city *city = paver->city;
+    double sign = leaving ? 1 : -1, kerb = mm_avenue_width(city) / 2,
+           back = kerb + mm_pavement_width(city);
+    struct mm_rim_point end = {mm_exit_end(&city->outline, exit, sign * back),
+                               mm_exit_end(&city->outline, exit, sign * kerb)};
+    struct mm_vec2 street = heading(exit->at, neighbour->at), avenue = exit->outward;
+    struct mm_vec2 corner = mm_vec2_add_scaled(
+        exit->at, mm_vec2_add_scaled(mm_vec2_scale(street, back), avenue, verge_of(city)),
+        1 / fabs(mm_vec2_cross(street, avenue)));
+    if (!leaving)
+        APPEND(paver, rim, end);
+    add_bend(paver, corner, mm_vec2_scale(leaving ? street : avenue, -1), leaving ? avenue : street,
+             0);
+    if (leaving)
+        APPEND(paver, rim, end);
+}
+
+/* The country between the exits at two of the outline's nodes, and its half of the roads. */
+static void pave_sector(struct mm_paver *paver, size_t first, size_t last)
+{
+    const struct mm_town_outline *outline = &paver->city->outline;
+    const struct mm_outline_node *from = mm_outline_node(outline, first),
+                                 *to = mm_outline_node(outline, last);
+    struct mm_vec2 start = mm_exit_end(outline, from, 0), end = mm_exit_end(outline, to, 0);
+    follow_exit(paver, from, mm_outline_node(outline, first + 1), false);
+    follow_outline(paver, first, last);
+    follow_exit(paver, to, mm_outline_node(outline, last - 1), true);
+
+    add_rim_to_points(paver, true);
+    APPEND(paver, points, end);
+    for (size_t i = last + 1; i-- > first;)
+        APPEND(paver, points, mm_outline_node(outline, i)->at);
+    APPEND(paver, points, start);
+    use(paver, MM_CITY_ROADS, asphalt);
+    cover_points(paver, paver->points.count, -MM_KERB_HEIGHT);
+
+    struct mm_plot square = mm_plot_square(outline->half_side);
+    uint32_t edge = mm_land_edge_of(end), corners = (mm_land_edge_of(start) + 4 - edge) % 4;
+    if (!corners && mm_vec2_cross(end, start) < 0)
+        corners = 4;
+    add_rim_to_points(paver, false);
+    for (uint32_t i = 1; i <= corners; i++)
+        APPEND(paver, points, mm_plot_corner(&square, edge + i));
+    use(paver, MM_CITY_GROUND, meadow);
+    cover_points(paver, paver->points.count, 0);
+    cover_rim(paver, false);
 }
 
 void mm_pave_outskirts(struct mm_paver *paver)
 {
-    const struct mm_city *city = paver->city;
-    const struct mm_network *network = &city->network;
-    uint32_t first = 0;
-    while (network->sides.at[first].twin != MM_NONE)
-        first++;
-    uint32_t side = first;
-    do {
-        APPEND(paver, outline, mm_side_start(network, side));
-        side = mm_network_next_on_outline(network, side);
-    } while (side != first);
-    if (paver->builder->failed)
-        return;
-    double kerb = city->options->road_width / 2, verge = kerb + mm_pavement_width(city);
-    find_rim(paver, paver->outline.at, paver->outline.count);
-    use(paver, MM_CITY_ROADS, asphalt);
-    cover_band(paver, 0, kerb, -MM_KERB_HEIGHT);
-    add_kerb(paver, kerb, false);
-    use(paver, MM_CITY_PAVEMENTS, flagstone);
-    cover_band(paver, kerb, verge, 0);
-    struct mm_plot square = mm_plot_square(city->options->size / 2);
-    add_plot_to_points(paver, &square);
-    add_rim_to_points(paver, verge);
-    use(paver, MM_CITY_GROUND, meadow);
-    cover_points(paver, square.count, 0);
+    const struct mm_town_outline *outline = &paver->city->outline;
+    if (!outline->exit_count)
+        pave_ring_without_exits(paver);
+    for (size_t first = 0; first < outline->nodes.count; first++) {
+        if (!outline->nodes.at[first].has_exit)
+            continue;
+        size_t last = first + 1;
+        while (!mm_outline_node(outline, last)->has_exit)
+            last++;
+        pave_sector(paver, first, last);
+    }
 }
 
 void mm_paver_release(struct mm_paver *paver)
 {
     struct mm_memory *memory = &paver->builder->work->memory;
     mm_triangulator_release(&paver->triangulator);
-    mm_free(memory, paver->outline.at);
     mm_free(memory, paver->points.at);
     mm_free(memory, paver->rim.at);
 }

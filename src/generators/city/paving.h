@@ -14,14 +14,14 @@ struct mm_paver {
     const struct mm_city *city;
     struct mm_mesh_builder *builder;
     struct mm_triangulator triangulator;
-    MM_ARRAY(struct mm_vec2) outline, points;
+    MM_ARRAY(struct mm_vec2) points;
     MM_ARRAY(struct mm_rim_point) rim;
 };
 
 /* A block, and its half of the streets round it. */
 void mm_pave_cell(struct mm_paver *paver, size_t cell, const struct mm_city_block *block);
 
-/* All that lies outside the cells. Leaves the town's outline in `outline`. */
+/* All that lies outside the cells. */
 void mm_pave_outskirts(struct mm_paver *paver);
 
 /* The lawn in the middle of a square. May be empty. */

@@ -14,7 +14,7 @@ enum { MOST_BLOCK_CORNERS = MM_MOST_LOT_CORNERS - 6 };
 
 double mm_street_width(const struct mm_city *city, uint32_t side)
 {
-    return city->options->road_width * (city->network.sides.at[side].avenue ? MM_AVENUE_WIDTH : 1);
+    return city->network.sides.at[side].avenue ? mm_avenue_width(city) : city->options->road_width;
 }
 
 static struct mm_plot land_of(const struct mm_city *city, size_t cell)
@@ -62,7 +62,8 @@ bool mm_city_plan(struct mm_city *city, const struct mm_city_options *options, s
 {
     static mm_street_style *const styles[] = {mm_lay_grid_streets, mm_lay_radial_streets,
                                               mm_lay_organic_streets};
-    *city = (struct mm_city){options, .network = {.work = work, .err = err}, SIZE_MAX, SIZE_MAX};
+    *city = (struct mm_city){options, .network = {.work = work, .err = err}, .square = SIZE_MAX,
+                             .park = SIZE_MAX};
     struct mm_network *network = &city->network;
     struct mm_random random = mm_random_stream(options->seed, STREETS_STREAM);
     /* The outermost street, its pavement and a verge lie inside the square. */
@@ -70,7 +71,9 @@ bool mm_city_plan(struct mm_city *city, const struct mm_city_options *options, s
     styles[options->streets](network, reach, options->block_size, &random);
     mm_map_release(&network->lone_sides, &work->memory);
     network->err = NULL;
-    if (network->failed)
+    if (network->failed ||
+        !mm_outline_trace(&city->outline, network, options->size / 2,
+                          mm_avenue_width(city) / 2 + mm_pavement_width(city), err))
         return false;
     if (network->cells.count >= LEAST_CELLS_FOR_A_SQUARE ||
         (options->streets == MM_RADIAL_STREETS && network->cells.count > 1))

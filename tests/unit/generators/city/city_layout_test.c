@@ -43,8 +43,8 @@ static void expect_connected_and_planar(const struct town *town)
             town->request);
     for (const struct road *p = town->roads; p < town->roads + town->road_count; p++) {
         for (const struct road *q = town->roads; q < p; q++) {
-            int shared = (p->from == q->from) + (p->from == q->to) + (p->to == q->from) +
-                         (p->to == q->to);
+            int shared =
+                (p->from == q->from) + (p->from == q->to) + (p->to == q->from) + (p->to == q->to);
             REQUIRE(shared == 1 || distance_between(p->a, p->b, q->a, q->b) > 1,
                     "roads meet away from a node in %s", town->request);
         }
@@ -150,7 +150,8 @@ TEST(the_styles_differ_in_their_junctions_angles)
     for (int seed = 0; seed < 8; seed++) {
         struct town towns[STYLES];
         for (int style = 0; style < STYLES; style++)
-            towns[style] = town_of("streets=%s&seed=%d&size=900&density=0", style_names[style], seed);
+            towns[style] =
+                town_of("streets=%s&seed=%d&size=900&density=0", style_names[style], seed);
         /* A grid's are right, a radial town's all a little off, and an organic one's scattered. */
         ck_assert_double_gt(share_of_square_angles(&towns[0], 1), 0.85);
         ck_assert_double_lt(share_of_square_angles(&towns[1], 1), 0.1);
@@ -244,7 +245,9 @@ TEST(the_seed_changes_the_layout_and_the_level_of_detail_does_not)
 
 TEST(sizes_that_contradict_each_other_are_refused)
 {
-    expect_refusal("city.bin?size=100&block_size=200", MM_ERR_INVALID_VALUE, "/block_size", "(100)");
-    expect_refusal("city.bin?road_width=30", MM_ERR_INVALID_VALUE, "/road_width", "block_size (75)");
+    expect_refusal("city.bin?size=100&block_size=200", MM_ERR_INVALID_VALUE, "/block_size",
+                   "(100)");
+    expect_refusal("city.bin?road_width=30", MM_ERR_INVALID_VALUE, "/road_width",
+                   "block_size (75)");
     expect_refusal("city.bin?hills=300", MM_ERR_INVALID_VALUE, "/hills", "size (600)");
 }

@@ -162,8 +162,9 @@ TEST_EACH(the_surface_covers_the_square_once_and_has_no_crack, STYLES)
 static void scene_on_hills(struct scene *scene, int style, int resolution)
 {
     char query[128];
-    snprintf(query, sizeof query, "streets=%s&seed=%d&size=240&block_size=60&hills=16&resolution=%d",
-             style_names[style], resolution, resolution);
+    snprintf(query, sizeof query,
+             "streets=%s&seed=%d&size=240&block_size=60&hills=16&resolution=%d", style_names[style],
+             resolution, resolution);
     scene_make(scene, query);
 }
 
@@ -195,9 +196,11 @@ TEST_EACH(buildings_fill_their_footprints_and_reach_the_lowest_ground, 4)
         REQUIRE(fabs(bounds[i].min[1] - building->base) < 1e-3 &&
                     fabs(bounds[i].max[1] - building->base - building->height) < 1e-3,
                 "building %u runs from %g to %g, not %g m up from %g, in %s", building->id,
-                bounds[i].min[1], bounds[i].max[1], building->height, building->base, town->request);
+                bounds[i].min[1], bounds[i].max[1], building->height, building->base,
+                town->request);
         for (size_t k = 0; k < footprint->count; k++) {
-            struct mm_vec2 at = mm_vec2_mix(footprint->at[k], footprint->at[(k + 2) % footprint->count], 1e-3);
+            struct mm_vec2 at =
+                mm_vec2_mix(footprint->at[k], footprint->at[(k + 2) % footprint->count], 1e-3);
             double ground = fmax(height_in(&scene, part_named(&scene, "ground"), at),
                                  height_in(&scene, part_named(&scene, "pavements"), at));
             REQUIRE(building->base < ground + 1e-3 && ground < building->base + building->height,
@@ -238,8 +241,8 @@ TEST_EACH(paint_lies_just_above_the_road, STYLES)
             continue;
         struct mm_vec3 middle = {0};
         for (int k = 0; k < 3; k++)
-            middle =
-                mm_vec3_add_scaled(middle, vec3_of(scene.mesh.vertices[corners[k]].position), 1 / 3.0);
+            middle = mm_vec3_add_scaled(middle, vec3_of(scene.mesh.vertices[corners[k]].position),
+                                        1 / 3.0);
         /* With that triangle out of the way, the highest one left is the asphalt. */
         uint32_t kept = corners[0];
         scene.mesh.triangles[roads->first_triangle + i][0] = corners[1];
@@ -259,7 +262,8 @@ TEST(a_city_has_six_parts_and_more_triangles_at_each_level_of_detail)
     uint32_t before = 0;
     for (int resolution = 1; resolution <= 4; resolution++) {
         char request[64];
-        snprintf(request, sizeof request, "city.bin?size=200&block_size=60&resolution=%d", resolution);
+        snprintf(request, sizeof request, "city.bin?size=200&block_size=60&resolution=%d",
+                 resolution);
         struct prepared prepared;
         prepare(&prepared, request);
         expect_flawless(&prepared.source, request);

@@ -60,8 +60,9 @@ static void read_roads(struct town *town, const json_t *graph)
     for (size_t i = 0; i < town->road_count; i++) {
         const json_t *edge = json_array_get(edges, i);
         size_t from = (size_t)number_of(edge, "from"), to = (size_t)number_of(edge, "to");
-        town->roads[i] = (struct road){from, to, point_of(json_array_get(nodes, from)),
-                                       point_of(json_array_get(nodes, to)), number_of(edge, "width")};
+        town->roads[i] =
+            (struct road){from, to, point_of(json_array_get(nodes, from)),
+                          point_of(json_array_get(nodes, to)), number_of(edge, "width")};
     }
 }
 
