@@ -104,6 +104,14 @@ void mm_json_double(struct mm_text *out, const char *key, double value)
     mm_text_double(out, value);
 }
 
+void mm_json_ints(struct mm_text *out, const char *key, const int32_t *values, size_t count)
+{
+    mm_json_array(out, key);
+    for (size_t i = 0; i < count; i++)
+        mm_json_int(out, NULL, values[i]);
+    mm_json_array_end(out);
+}
+
 void mm_json_floats(struct mm_text *out, const char *key, const float *values, size_t count)
 {
     mm_json_array(out, key);

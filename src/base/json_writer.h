@@ -21,6 +21,7 @@ void mm_json_bool(struct mm_text *out, const char *key, bool value);
 void mm_json_int(struct mm_text *out, const char *key, int64_t value);
 void mm_json_float(struct mm_text *out, const char *key, float value);
 void mm_json_double(struct mm_text *out, const char *key, double value);
+void mm_json_ints(struct mm_text *out, const char *key, const int32_t *values, size_t count);
 void mm_json_floats(struct mm_text *out, const char *key, const float *values, size_t count);
 void mm_json_doubles(struct mm_text *out, const char *key, const double *values, size_t count);
 

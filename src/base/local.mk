@@ -3,6 +3,7 @@ core_sources += \
 	%D%/array.h \
 	%D%/asset.h \
 	%D%/clock.h \
+	%D%/color.c %D%/color.h \
 	%D%/error.c %D%/error.h \
 	%D%/json_writer.c %D%/json_writer.h \
 	%D%/map.c %D%/map.h \

@@ -38,6 +38,8 @@ enum mm_param_flags {
     MM_SHORTHAND = 1 << 3,
     /* A real that must be a whole number: for those past int32_t. */
     MM_WHOLE = 1 << 4,
+    /* Four reals that are a linear colour. It may lack its opacity, or be written as "#rrggbb". */
+    MM_RGBA = 1 << 5,
 };
 
 #define MM_UNSET_INT INT32_MIN
@@ -104,6 +106,7 @@ static inline bool mm_param_is_whole(const struct mm_param *row)
 /* Rows for the items of lists. */
 #define MM_ITEM_REALS(count) \
     .type = MM_PARAM_REAL, .size = (count) * sizeof(double), .axes = (count)
+#define MM_ITEM_RGBA MM_ITEM_REALS(4), .flags = MM_RGBA, .min = 0, .max = 1
 #define MM_ITEM_LIST(row) .type = MM_PARAM_LIST, .size = sizeof(struct mm_list), .item = (row)
 #define MM_ITEM_OBJECT(owner, table) \
     .type = MM_PARAM_OBJECT, .size = sizeof(owner), .fields = (table)

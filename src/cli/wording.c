@@ -31,7 +31,9 @@ static void add_range(const struct mm_param *row, struct mm_phrase *phrase)
 static void add_numbers(const struct mm_param *row, struct mm_phrase *phrase)
 {
     const char *noun = mm_param_is_whole(row) ? "integer" : "number";
-    if (row->axes <= 1)
+    if (row->flags & MM_RGBA)
+        mm_phrase_add(phrase, "#rrggbb or #rrggbbaa in sRGB, or 3 or 4 linear numbers");
+    else if (row->axes <= 1)
         mm_phrase_add(phrase, "%s", noun);
     else
         mm_phrase_add(phrase, "%s%u %ss", mm_param_takes_one_number(row) ? "1 or " : "", row->axes,

@@ -15,8 +15,10 @@ core_sources += \
 	%D%/registry.c \
 	%D%/samples.c %D%/samples.h
 
-sample_files = %D%/samples/amphora.glb.gz %D%/samples/island.asc.gz %D%/samples/town.geojson.gz
-EXTRA_DIST += $(sample_files) %D%/samples/amphora.js %D%/samples/island.js %D%/samples/town.js
+sample_files = %D%/samples/amphora.glb.gz %D%/samples/island.asc.gz %D%/samples/town.geojson.gz \
+	%D%/samples/lighthouse.vox.gz
+EXTRA_DIST += $(sample_files) %D%/samples/amphora.js %D%/samples/island.js %D%/samples/town.js \
+	%D%/samples/lighthouse.js
 CLEANFILES += sample_bytes.c
 nodist_libcore_la_SOURCES = sample_bytes.c
 

@@ -26,6 +26,7 @@
     X(terrain)        \
     X(waves)          \
     X(heightmap)      \
+    X(voxels)         \
     X(city)           \
     X(buildings)      \
     X(mesh)           \

@@ -15,6 +15,7 @@ static const struct sample {
     {MM_SAMPLE_ISLAND, mm_sample_island, &mm_sample_island_size},
     {MM_SAMPLE_AMPHORA, mm_sample_amphora, &mm_sample_amphora_size},
     {MM_SAMPLE_TOWN, mm_sample_town, &mm_sample_town_size},
+    {MM_SAMPLE_LIGHTHOUSE, mm_sample_lighthouse, &mm_sample_lighthouse_size},
 };
 
 static const struct sample *find_sample(const struct mm_asset *asset)
@@ -34,7 +35,7 @@ static int open_sample(const struct mm_assets *assets, const struct mm_asset *as
         mm_error_set(err, MM_ERR_UNKNOWN_ASSET, "/source",
                      "no assets are held here but the built-in samples: the height "
                      "map " MM_SAMPLE_ISLAND ", the footprints " MM_SAMPLE_TOWN
-                     " and the model " MM_SAMPLE_AMPHORA);
+                     ", the voxels " MM_SAMPLE_LIGHTHOUSE " and the model " MM_SAMPLE_AMPHORA);
         return -1;
     }
     int file = memfd_create("sample", MFD_CLOEXEC);

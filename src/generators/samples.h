@@ -13,6 +13,9 @@
 /* The id of samples/town.geojson.gz: the footprints of a round town, in degrees. */
 #define MM_SAMPLE_TOWN "a268585de2228e69620060a2951c7eb653e8ce65ce5e73b707d363dea2aed516"
 
+/* The id of samples/lighthouse.vox.gz: the voxels of an islet, with water and glass. */
+#define MM_SAMPLE_LIGHTHOUSE "00603649265c8de03a840e559460008116246eff1082b627562b3f4292b65729"
+
 /* The assets to ask for this one: the built-in ones if it is among them, else `assets`. Never NULL,
  * even if `assets` is. */
 const struct mm_assets *mm_assets_holding(const struct mm_assets *assets,
@@ -29,5 +32,7 @@ bool mm_source_is_held(const struct mm_assets *assets, const struct mm_asset *as
 /* Made from the files by the build. */
 extern const unsigned char mm_sample_island[], mm_sample_amphora[], mm_sample_town[];
 extern const size_t mm_sample_island_size, mm_sample_amphora_size, mm_sample_town_size;
+extern const unsigned char mm_sample_lighthouse[];
+extern const size_t mm_sample_lighthouse_size;
 
 #endif

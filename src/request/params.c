@@ -1,5 +1,6 @@
 #include "request/params.h"
 
+#include "base/color.h"
 #include "base/json_writer.h"
 #include "base/number.h"
 #include "base/size.h"
@@ -148,6 +149,29 @@ static bool read_numbers(const struct mm_param *row, const struct mm_value *valu
     return true;
 }
 
+static bool read_color(const struct mm_value *value, double color[4], struct mm_error *err)
+{
+    static const char expected[] = "a colour: \"#rrggbb\" or \"#rrggbbaa\" in sRGB, or a list of "
+                                   "3 or 4 linear numbers from 0 to 1";
+    if (mm_color_parse(json_string_value(value->json), json_string_length(value->json), color))
+        return true;
+    size_t count = json_array_size(value->json);
+    if (count != 3 && count != 4)
+        return mm_value_expected(value, expected, err);
+    color[3] = 1;
+    for (size_t channel = 0; channel < count; channel++) {
+        struct mm_value item = mm_value_item(value, channel);
+        if (!mm_value_number(&item, &color[channel]))
+            return mm_value_expected(&item, "a finite number", err);
+        if (color[channel] < 0 || color[channel] > 1)
+            return mm_value_fail(&item, err, MM_ERR_OUT_OF_RANGE,
+                                 "must be between 0 and 1, got %s; write a colour of bytes as "
+                                 "\"#rrggbb\"",
+                                 mm_number_text(color[channel]).text);
+    }
+    return true;
+}
+
 static bool read_bool(const struct mm_value *value, bool *truth, struct mm_error *err)
 {
     static const char *const words[] = {"false", "true", "no", "yes", "off", "on", NULL};
@@ -195,8 +219,8 @@ static bool read_list(const struct mm_param *row, const struct mm_value *value,
     const struct mm_param *item_row = row->item;
     MM_ASSERT(item_row);
     bool listed = json_is_array(value->json);
-    bool plain = !item_row->axes && !item_row->item && !item_row->fields &&
-                 item_row->type != MM_PARAM_RECIPE;
+    bool plain = (!item_row->axes || (item_row->flags & MM_RGBA)) && !item_row->item &&
+                 !item_row->fields && item_row->type != MM_PARAM_RECIPE;
     if (!listed && !plain)
         return mm_value_expected(value, "a list", err);
     /* Likewise, a lone ring of points stands for a list of one ring. */
@@ -250,7 +274,8 @@ static bool read_given(const struct mm_param *row, const struct mm_value *value,
     case MM_PARAM_RECIPE:
         return mm_recipe_read(value, field, memory, err);
     default:
-        return read_numbers(row, value, owner, err);
+        return row->flags & MM_RGBA ? read_color(value, field, err)
+                                    : read_numbers(row, value, owner, err);
     }
 }
 
@@ -300,6 +325,14 @@ static bool one_number_says_all(const struct mm_param *row, const void *owner,
 static void write_numbers(const struct mm_param *row, const void *owner, enum mm_spelling spelling,
                           struct mm_text *out, const char *key)
 {
+    if (row->flags & MM_RGBA) {
+        struct mm_color_text color =
+            mm_color_text((const void *)((const char *)owner + row->offset));
+        if (color.exact) {
+            mm_json_string(out, key, color.text);
+            return;
+        }
+    }
     if (one_number_says_all(row, owner, spelling)) {
         mm_json_double(out, key, load(row, owner, 0));
         return;

@@ -33,9 +33,29 @@ static void write_vector_type(const struct mm_param *row, struct mm_text *out)
     mm_json_object_end(out);
 }
 
+static void write_color_type(const struct mm_param *row, struct mm_text *out)
+{
+    mm_json_array(out, "anyOf");
+    mm_json_object(out, NULL);
+    mm_json_string(out, "description", "In sRGB, as in CSS.");
+    mm_json_string(out, "type", "string");
+    mm_json_string(out, "pattern", "^#?([0-9a-fA-F]{3,4}|[0-9a-fA-F]{6}|[0-9a-fA-F]{8})$");
+    mm_json_object_end(out);
+    mm_json_object(out, NULL);
+    mm_json_string(out, "description", "Linear RGB or RGBA.");
+    write_array_type(3, 4, out);
+    mm_json_object(out, "items");
+    write_number_type(row, out);
+    mm_json_object_end(out);
+    mm_json_object_end(out);
+    mm_json_array_end(out);
+}
+
 static void write_numbers_type(const struct mm_param *row, struct mm_text *out)
 {
-    if (!row->axes) {
+    if (row->flags & MM_RGBA) {
+        write_color_type(row, out);
+    } else if (!row->axes) {
         write_number_type(row, out);
     } else if (!mm_param_takes_one_number(row)) {
         write_vector_type(row, out);

@@ -4,3 +4,4 @@ core_sources += \
 	%D%/mesher.c %D%/mesher.h \
 	%D%/vertices.c %D%/vertices.h
 kernel_sources += %D%/faces_kernel.c %D%/masks_kernel.c
+core_sources += %D%/voxels.c

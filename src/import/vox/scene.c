@@ -128,7 +128,7 @@ static bool measure(struct mm_vox *vox, struct mm_error *err)
         }
         vox->corner[i] = low;
         size[i] = (uint64_t)(high - low + 1);
-        vox->size[i] = (uint32_t)size[i];
+        vox->size[i] = (int32_t)MM_MIN(size[i], INT32_MAX);
         cells = size[i] > MM_VOX_LONGEST_SIDE ? UINT64_MAX : mm_size_mul(cells, size[i]);
     }
     return cells <= MM_VOX_MOST_CELLS ||
@@ -159,10 +159,9 @@ bool mm_vox_arrange(struct mm_vox *vox, struct mm_vox_scene *scene, struct mm_wo
     return measure(vox, err);
 }
 
-bool mm_vox_fill(const struct mm_vox *vox, uint8_t *cells, struct mm_work *work,
-                 struct mm_error *err)
+bool mm_vox_fill(const struct mm_vox *vox, uint8_t *cells, const int64_t strides[3],
+                 struct mm_work *work, struct mm_error *err)
 {
-    const int64_t strides[3] = {1, vox->size[0], (int64_t)vox->size[0] * vox->size[1]};
     for (size_t n = 0; n < vox->objects.count; n++) {
         if (!mm_work_wanted(work, err))
             return false;

@@ -337,10 +337,7 @@ void mm_vox_describe(const struct mm_vox *vox, struct mm_text *out)
     mm_json_int(out, "version", vox->version);
     mm_json_int(out, "model_count", (int64_t)vox->models.count);
     mm_json_int(out, "object_count", (int64_t)vox->objects.count);
-    mm_json_array(out, "resolution");
-    for (int axis = 0; axis < 3; axis++)
-        mm_json_int(out, NULL, vox->size[axis]);
-    mm_json_array_end(out);
+    mm_json_ints(out, "resolution", vox->size, 3);
     mm_json_array(out, "scene_corner");
     for (int axis = 0; axis < 3; axis++)
         mm_json_int(out, NULL, vox->corner[axis]);

@@ -43,7 +43,7 @@ struct mm_vox {
     bool gzipped;
     unsigned left_out;
     int64_t corner[3]; /* of the grid, in the scene */
-    uint32_t size[3];
+    int32_t size[3];
     uint8_t palette[MM_VOX_MATERIALS][4]; /* sRGB and opacity, by material; 0 is empty */
 
     MM_ARRAY(struct mm_vox_voxel) voxels;
@@ -59,10 +59,10 @@ bool mm_vox_recognises(const struct mm_input *input);
 bool mm_vox_read(struct mm_vox *vox, struct mm_input *input, struct mm_error *err);
 void mm_vox_release(struct mm_vox *vox, struct mm_memory *memory);
 
-/* Writes the materials into a zeroed grid of vox->size: x fastest, then y, then z. Where objects
- * overlap, the later one stays. */
-bool mm_vox_fill(const struct mm_vox *vox, uint8_t *cells, struct mm_work *work,
-                 struct mm_error *err);
+/* Writes the materials into a zeroed grid of vox->size, whose cells lie `strides` apart. Where
+ * objects overlap, the later one stays. */
+bool mm_vox_fill(const struct mm_vox *vox, uint8_t *cells, const int64_t strides[3],
+                 struct mm_work *work, struct mm_error *err);
 
 /* Writes members of an open JSON object. It may be called after mm_vox_release(). */
 void mm_vox_describe(const struct mm_vox *vox, struct mm_text *out);

@@ -7,5 +7,7 @@ unit_sources += \
 	%D%/heights_test.c \
 	%D%/png_heights_test.c \
 	%D%/real_files_test.c \
-	%D%/tiff_heights_test.c
+	%D%/tiff_heights_test.c \
+	%D%/vox_files.c %D%/vox_files.h \
+	%D%/vox_test.c
 include %D%/models/local.mk

@@ -1,0 +1,27 @@
+/* MagicaVoxel files. */
+#include "fuzz/fuzz.h"
+#include "unit/import/vox_files.h"
+
+static void run(const char *input, size_t size)
+{
+    struct vox_reading reading = read_vox_bytes(input, size, 4 << 20);
+    if (reading.err.code != MM_OK)
+        fuzz_check_error(&reading.err);
+}
+
+static void sow(void)
+{
+    struct file old = vox_file(150), scene = vox_scene_file(), packed = {0};
+    vox_add(&old, "PACK", "i", 2);
+    vox_add_axes(&old);
+    vox_add_axes(&old);
+    vox_add(&old, "MATT", "iiii", 1, 2, 0x3F000000, 0);
+    append_gzipped(&packed, scene.bytes, scene.size);
+    fuzz_seed(old.bytes, old.size);
+    fuzz_seed(scene.bytes, scene.size);
+    fuzz_seed(packed.bytes, packed.size);
+    fuzz_words((const char *const[]){"SIZE", "XYZI", "RGBA", "MATL", "MATT", "LAYR", "nTRN", "nGRP",
+                                     "nSHP", "_hidden", "_alpha", "_blend", "_emit", "2e9", NULL});
+}
+
+FUZZ_TARGET(vox, run, sow)
