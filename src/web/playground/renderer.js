@@ -179,10 +179,13 @@ export class Renderer {
     this.#drawParts(PASSES.surface, solids);
     gl.depthMask(false);
     if (stage && view.eye[1] >= stage.floor) this.#drawGround(stage.floor);
+    // The far sides of a body of water would show through it as dark walls.
+    gl.enable(gl.CULL_FACE);
     this.#drawParts(
       PASSES.surface,
       parts.filter((placed) => !isSolid(placed)),
     );
+    gl.disable(gl.CULL_FACE);
     if (mode === "wireframe") this.#drawParts(PASSES.edges, parts);
   }
 }
