@@ -92,3 +92,18 @@ pageTest(
     assert.deepEqual(await errors(), []);
   },
 );
+
+pageTest(
+  "footprints in metres are opened as such",
+  { flags: ["--open-uploads"] },
+  async (page, server) => {
+    await open(page, server);
+    const buffer = Buffer.from('{"type":"Polygon","coordinates":[[[0,0],[20,0],[0,10]]]}');
+    await page.setInputFiles("#file", { name: "plan.json", buffer, mimeType: "application/json" });
+    await field(page, "level_height").waitFor();
+    await settled(page);
+    const expected = { generator: "buildings", source: idOf(buffer), coordinates: "metres" };
+    assert.deepEqual(await requestOf(page), expected);
+    assert.equal(await fact(page, "triangles"), "8");
+  },
+);

@@ -50,7 +50,7 @@ static void run(const char *input, size_t size)
     const char *url = size % 2 ? REQUEST : REQUEST "&coordinates=metres";
     struct held held = {{.open = open_held}, input, size};
     struct mm_budget budget = {.limit = 4 << 20};
-    struct mm_source source = {.limit = {1 << 18, 12, 6}};
+    struct mm_source source = {.limit = {.max_bytes = 1 << 18, .vertex_bytes = 12}};
     struct mm_error err = {0};
     struct mm_work work;
     mm_work_init(&work, &budget);

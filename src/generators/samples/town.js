@@ -62,7 +62,10 @@ function addCathedral() {
   ]);
 }
 
-/** A place in a block, from 0 to 1 along the ring road and outward. @typedef {(u: number, v: number) => Point} Block */
+/**
+ * A place in a block, from 0 to 1 along the ring road and outward.
+ * @typedef {(u: number, v: number) => Point} Block
+ */
 
 /** @type {(at: Block, u0: number, u1: number, v0: number, v1: number, steps?: number) => Ring} */
 function patch(at, u0, u1, v0, v1, steps = 1) {

@@ -33,7 +33,8 @@ function cornerIn(name) {
 }
 
 /** @param {Asset} asset @param {string} name the file's */
-export function firstRequestFor({ id, kind, needs = [], columns = 0, rows = 0, samples = 0 }, name) {
+export function firstRequestFor(asset, name) {
+  const { id, kind, needs = [], columns = 0, rows = 0, samples = 0 } = asset;
   if (!Object.hasOwn(GENERATORS, kind))
     throw new Error(`it is stored as ${id}, but this page cannot show the kind ${kind}`);
   const isBig = Math.max(columns, rows, Math.sqrt(samples)) - 1 > MOST_CELLS;

@@ -256,6 +256,14 @@ TEST(far_metres_keep_their_detail)
     town_free(&town);
 }
 
+TEST(the_widest_and_flattest_are_flawless)
+{
+    struct town town = town_of(request_of(
+        "'default_height':0.01,'geojson':" POLYGON("[[0,0],[1,0],[2,0],[2,2],[1,2],[0,2],[0,1]]")));
+    ck_assert_double_eq_tol(town.volume / (0.01 * 222600 * 221150), 1, 1e-3);
+    town_free(&town);
+}
+
 /* On a small lattice, rings touch, cross and overlap in every way. */
 TEST(tangled_rings_are_flawless_or_listed)
 {
