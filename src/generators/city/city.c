@@ -44,8 +44,8 @@ static const struct mm_param params[] = {
 };
 
 static const char *const examples[] = {
-    "{\"generator\": \"city\", \"size\": 400}",
-    "{\"generator\": \"city\", \"streets\": \"radial\", \"size\": 400, \"resolution\": 1}",
+    "{\"generator\": \"city\", \"streets\": \"radial\", \"size\": 480, \"block_size\": 66}",
+    "{\"generator\": \"city\", \"size\": 400, \"resolution\": 1}",
     "{\"generator\": \"city\", \"streets\": \"organic\", \"size\": 220, \"block_size\": 60, "
     "\"road_width\": 5, \"max_height\": 22, \"hills\": 14, \"resolution\": 2}",
     NULL,
@@ -180,12 +180,15 @@ static bool build(struct mm_work *work, void *state, size_t index, struct mm_err
         }
     }
     mm_paver_release(&paver);
-    return mm_mesh_builder_end(builder) && may_fit(job, job->vertices += builder->vertex_count,
-                                                   job->triangles += builder->triangle_count, err);
+    uint64_t vertices =
+        atomic_fetch_add(&job->vertices, builder->vertex_count) + builder->vertex_count;
+    uint64_t triangles =
+        atomic_fetch_add(&job->triangles, builder->triangle_count) + builder->triangle_count;
+    return mm_mesh_builder_end(builder) && may_fit(job, vertices, triangles, err);
 }
 
-/* Fewer vertices than a city's buildings have on average, at each level of detail. */
-static const uint64_t least_per_building[] = {15, 15, 15, 15};
+/* Fewer vertices to a building than even a city of bungalows has, at each level of detail. */
+static const uint64_t least_per_building[] = {15, 45, 70, 140};
 
 static bool start_building(struct mm_work *work, void *state, size_t index, struct mm_error *err)
 {
@@ -199,7 +202,9 @@ static bool start_building(struct mm_work *work, void *state, size_t index, stru
     }
     uint64_t least = total * least_per_building[job->options->resolution - MM_CITY_BLOCKS];
     size_t count = job->batch_count + 1;
-    if (!may_fit(job, least, least / 3, err))
+    /* The builders and the model hold every vertex at once. */
+    if (!may_fit(job, least, least / 3, err) ||
+        !mm_budget_could_hold(work->memory.budget, 2 * least * sizeof(struct mm_vertex), err))
         return false;
     job->builders = mm_alloc(&work->memory, count, sizeof *job->builders, err);
     return job->builders && mm_work_add(work, build, job, count, MESHING_ITEMS, err) &&

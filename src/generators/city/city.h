@@ -4,8 +4,8 @@
 #define MM_GENERATORS_CITY_CITY_H
 
 #include "base/random.h"
-#include "generators/city/outline.h"
 #include "generators/city/relief.h"
+#include "generators/city/ring_road.h"
 #include "generators/city/site.h"
 
 enum mm_city_streets { MM_GRID_STREETS, MM_RADIAL_STREETS, MM_ORGANIC_STREETS };
@@ -35,7 +35,7 @@ struct mm_city {
     const struct mm_city_options *options;
     struct mm_relief relief;
     struct mm_network network;
-    struct mm_town_outline outline;
+    struct mm_ring_road ring;
     size_t square, park; /* cells that are sure to be those, or SIZE_MAX */
 };
 

@@ -46,7 +46,7 @@ static void write_buildings(const struct mm_city *city, struct mm_text *out)
 {
     struct listing listing = {.out = out};
     mm_json_array(out, "buildings");
-    for (size_t cell = 0; cell < city->network.cells.count; cell++) {
+    for (size_t cell = 0; cell < city->network.cells.count && !out->failed; cell++) {
         struct mm_city_block block = mm_city_block_of(city, cell);
         if (block.use == MM_BLOCK_BUILT)
             mm_block_divide(city, &block, write_building, &listing);
@@ -66,13 +66,13 @@ static void write_node(const struct mm_city *city, struct mm_text *out, struct m
 /* Those of the network, and then the ends of the exits. */
 static void write_nodes(const struct mm_city *city, struct mm_text *out, bool elevations)
 {
-    const struct mm_town_outline *outline = &city->outline;
+    const struct mm_ring_road *ring = &city->ring;
     mm_json_array(out, elevations ? "elevations" : "nodes");
     for (size_t i = 0; i < city->network.nodes.count; i++)
         write_node(city, out, city->network.nodes.at[i], elevations);
-    for (size_t i = 0; i < outline->nodes.count; i++)
-        if (outline->nodes.at[i].has_exit)
-            write_node(city, out, mm_exit_end(outline, &outline->nodes.at[i], 0), elevations);
+    for (size_t i = 0; i < ring->nodes.count; i++)
+        if (ring->nodes.at[i].has_exit)
+            write_node(city, out, mm_exit_end(ring, &ring->nodes.at[i], 0), elevations);
     mm_json_array_end(out);
 }
 
@@ -100,9 +100,9 @@ static void write_roads(const struct mm_city *city, struct mm_text *out)
         if (mm_side_is_first(network, i))
             write_edge(city, out, sides[i].node, sides[sides[i].next].node, sides[i].avenue);
     uint32_t end = (uint32_t)network->nodes.count;
-    for (size_t i = 0; i < city->outline.nodes.count; i++)
-        if (city->outline.nodes.at[i].has_exit)
-            write_edge(city, out, city->outline.nodes.at[i].node, end++, true);
+    for (size_t i = 0; i < city->ring.nodes.count; i++)
+        if (city->ring.nodes.at[i].has_exit)
+            write_edge(city, out, city->ring.nodes.at[i].node, end++, true);
     mm_json_array_end(out);
     mm_json_float(out, "pavement_width", mm_to_float(mm_pavement_width(city)));
     mm_json_object_end(out);
@@ -111,7 +111,7 @@ static void write_roads(const struct mm_city *city, struct mm_text *out)
 static void write_parks(const struct mm_city *city, struct mm_text *out)
 {
     mm_json_array(out, "parks");
-    for (size_t cell = 0; cell < city->network.cells.count; cell++) {
+    for (size_t cell = 0; cell < city->network.cells.count && !out->failed; cell++) {
         struct mm_city_block block = mm_city_block_of(city, cell);
         if (block.use == MM_BLOCK_BUILT)
             continue;

@@ -9,8 +9,6 @@ core_sources += \
 	%D%/markings.h \
 	%D%/network.c \
 	%D%/network.h \
-	%D%/outline.c \
-	%D%/outline.h \
 	%D%/paving.c \
 	%D%/paving.h \
 	%D%/plan.c \
@@ -18,6 +16,8 @@ core_sources += \
 	%D%/plot.h \
 	%D%/relief.c \
 	%D%/relief.h \
+	%D%/ring_road.c \
+	%D%/ring_road.h \
 	%D%/scenery.c \
 	%D%/scenery.h \
 	%D%/site.h \

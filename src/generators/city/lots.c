@@ -98,7 +98,7 @@ bool mm_block_divide(const struct mm_city *city, const struct mm_city_block *blo
     division.frontage = 12 + 3 * mm_random_unit(&division.random) + 11 * downtown;
     division.depth = 15 + 2 * mm_random_unit(&division.random) + 10 * downtown;
     struct mm_plot rest = block->land, strip;
-    uint32_t edge;
+    uint32_t edge = 0;
     while (longest_front(&rest, &edge) >= 2 * LEAST_FRONTAGE) {
         struct mm_half_plane behind =
             mm_left_of(rest.corners[edge], mm_plot_corner(&rest, edge + 1), 0);

@@ -117,15 +117,14 @@ void mm_mark_exits(struct mm_mesh_builder *builder, const struct mm_city *city)
 {
     double unit = city->options->road_width;
     builder->part = MM_CITY_ROADS;
-    for (size_t i = 0; i < city->outline.nodes.count; i++) {
-        const struct mm_outline_node *exit = &city->outline.nodes.at[i];
+    for (size_t i = 0; i < city->ring.nodes.count; i++) {
+        const struct mm_ring_node *exit = &city->ring.nodes.at[i];
         if (!exit->has_exit)
             continue;
         /* It may meet the edge of the land at a slant. */
         double length = INFINITY;
         for (int side = -1; side <= 1; side += 2) {
-            struct mm_vec2 end =
-                mm_exit_end(&city->outline, exit, side * mm_avenue_width(city) / 3);
+            struct mm_vec2 end = mm_exit_end(&city->ring, exit, side * mm_avenue_width(city) / 3);
             length = MM_MIN(length, mm_vec2_dot(mm_vec2_sub(end, exit->at), exit->outward));
         }
         if (length > 1.5 * unit)

@@ -148,25 +148,25 @@ static double verge_of(const struct mm_city *city)
     return city->options->road_width / 2 + mm_pavement_width(city);
 }
 
-/* Takes the rim past the outline's nodes between two of them. */
-static void follow_outline(struct mm_paver *paver, size_t after, size_t before)
+/* Takes the rim past the ring road's nodes between two of them. */
+static void follow_ring_road(struct mm_paver *paver, size_t after, size_t before)
 {
-    const struct mm_town_outline *outline = &paver->city->outline;
+    const struct mm_ring_road *ring = &paver->city->ring;
     for (size_t i = after + 1; i < before; i++) {
-        struct mm_vec2 at = mm_outline_node(outline, i)->at;
-        add_bend(paver, at, heading(mm_outline_node(outline, i - 1)->at, at),
-                 heading(at, mm_outline_node(outline, i + 1)->at), -verge_of(paver->city));
+        struct mm_vec2 at = mm_ring_node(ring, i)->at;
+        add_bend(paver, at, heading(mm_ring_node(ring, i - 1)->at, at),
+                 heading(at, mm_ring_node(ring, i + 1)->at), -verge_of(paver->city));
     }
 }
 
 static void pave_ring_without_exits(struct mm_paver *paver)
 {
-    const struct mm_town_outline *outline = &paver->city->outline;
-    struct mm_plot square = mm_plot_square(outline->half_side);
-    follow_outline(paver, 0, outline->nodes.count + 1);
+    const struct mm_ring_road *ring = &paver->city->ring;
+    struct mm_plot square = mm_plot_square(ring->half_side);
+    follow_ring_road(paver, 0, ring->nodes.count + 1);
     add_rim_to_points(paver, true);
-    for (size_t i = 0; i < outline->nodes.count; i++)
-        APPEND(paver, points, outline->nodes.at[i].at);
+    for (size_t i = 0; i < ring->nodes.count; i++)
+        APPEND(paver, points, ring->nodes.at[i].at);
     use(paver, MM_CITY_ROADS, asphalt);
     cover_points(paver, paver->rim.count, -MM_KERB_HEIGHT);
     add_plot_to_points(paver, &square);
@@ -176,16 +176,16 @@ static void pave_ring_without_exits(struct mm_paver *paver)
     cover_rim(paver, true);
 }
 
-/* Takes the rim from the edge of the land down an exit and toward the outline's node `neighbour`,
+/* Takes the rim from the edge of the land down an exit and toward the ring road's node `neighbour`,
  * or the other way if `leaving`. */
-static void follow_exit(struct mm_paver *paver, const struct mm_outline_node *exit,
-                        const struct mm_outline_node *neighbour, bool leaving)
+static void follow_exit(struct mm_paver *paver, const struct mm_ring_node *exit,
+                        const struct mm_ring_node *neighbour, bool leaving)
 {
     const struct mm_city *city = paver->city;
     double sign = leaving ? 1 : -1, kerb = mm_avenue_width(city) / 2,
            back = kerb + mm_pavement_width(city);
-    struct mm_rim_point end = {mm_exit_end(&city->outline, exit, sign * back),
-                               mm_exit_end(&city->outline, exit, sign * kerb)};
+    struct mm_rim_point end = {mm_exit_end(&city->ring, exit, sign * back),
+                               mm_exit_end(&city->ring, exit, sign * kerb)};
     struct mm_vec2 street = heading(exit->at, neighbour->at), avenue = exit->outward;
     struct mm_vec2 corner = mm_vec2_add_scaled(
         exit->at, mm_vec2_add_scaled(mm_vec2_scale(street, back), avenue, verge_of(city)),
@@ -198,26 +198,25 @@ static void follow_exit(struct mm_paver *paver, const struct mm_outline_node *ex
         APPEND(paver, rim, end);
 }
 
-/* The country between the exits at two of the outline's nodes, and its half of the roads. */
+/* The country between the exits at two of the ring road's nodes, and its half of the roads. */
 static void pave_sector(struct mm_paver *paver, size_t first, size_t last)
 {
-    const struct mm_town_outline *outline = &paver->city->outline;
-    const struct mm_outline_node *from = mm_outline_node(outline, first),
-                                 *to = mm_outline_node(outline, last);
-    struct mm_vec2 start = mm_exit_end(outline, from, 0), end = mm_exit_end(outline, to, 0);
-    follow_exit(paver, from, mm_outline_node(outline, first + 1), false);
-    follow_outline(paver, first, last);
-    follow_exit(paver, to, mm_outline_node(outline, last - 1), true);
+    const struct mm_ring_road *ring = &paver->city->ring;
+    const struct mm_ring_node *from = mm_ring_node(ring, first), *to = mm_ring_node(ring, last);
+    struct mm_vec2 start = mm_exit_end(ring, from, 0), end = mm_exit_end(ring, to, 0);
+    follow_exit(paver, from, mm_ring_node(ring, first + 1), false);
+    follow_ring_road(paver, first, last);
+    follow_exit(paver, to, mm_ring_node(ring, last - 1), true);
 
     add_rim_to_points(paver, true);
     APPEND(paver, points, end);
     for (size_t i = last + 1; i-- > first;)
-        APPEND(paver, points, mm_outline_node(outline, i)->at);
+        APPEND(paver, points, mm_ring_node(ring, i)->at);
     APPEND(paver, points, start);
     use(paver, MM_CITY_ROADS, asphalt);
     cover_points(paver, paver->points.count, -MM_KERB_HEIGHT);
 
-    struct mm_plot square = mm_plot_square(outline->half_side);
+    struct mm_plot square = mm_plot_square(ring->half_side);
     uint32_t edge = mm_land_edge_of(end), corners = (mm_land_edge_of(start) + 4 - edge) % 4;
     if (!corners && mm_vec2_cross(end, start) < 0)
         corners = 4;
@@ -231,14 +230,14 @@ static void pave_sector(struct mm_paver *paver, size_t first, size_t last)
 
 void mm_pave_outskirts(struct mm_paver *paver)
 {
-    const struct mm_town_outline *outline = &paver->city->outline;
-    if (!outline->exit_count)
+    const struct mm_ring_road *ring = &paver->city->ring;
+    if (!ring->exit_count)
         pave_ring_without_exits(paver);
-    for (size_t first = 0; first < outline->nodes.count; first++) {
-        if (!outline->nodes.at[first].has_exit)
+    for (size_t first = 0; first < ring->nodes.count; first++) {
+        if (!ring->nodes.at[first].has_exit)
             continue;
         size_t last = first + 1;
-        while (!mm_outline_node(outline, last)->has_exit)
+        while (!mm_ring_node(ring, last)->has_exit)
             last++;
         pave_sector(paver, first, last);
     }

@@ -72,8 +72,8 @@ bool mm_city_plan(struct mm_city *city, const struct mm_city_options *options, s
     mm_map_release(&network->lone_sides, &work->memory);
     network->err = NULL;
     if (network->failed ||
-        !mm_outline_trace(&city->outline, network, options->size / 2,
-                          mm_avenue_width(city) / 2 + mm_pavement_width(city), err))
+        !mm_ring_road_trace(&city->ring, network, options->size / 2,
+                            mm_avenue_width(city) / 2 + mm_pavement_width(city), err))
         return false;
     if (network->cells.count >= LEAST_CELLS_FOR_A_SQUARE ||
         (options->streets == MM_RADIAL_STREETS && network->cells.count > 1))

@@ -118,14 +118,13 @@ void mm_plant_garden(struct mm_mesh_builder *builder, const struct mm_city *city
 }
 
 /* Where the line at `z` enters and leaves the outline, once that has grown by `margin`. */
-static void cross_town(const struct mm_town_outline *outline, double margin, double z,
-                       double span[2])
+static void cross_town(const struct mm_ring_road *ring, double margin, double z, double span[2])
 {
     span[0] = -INFINITY;
     span[1] = INFINITY;
-    for (size_t i = 0; i < outline->nodes.count; i++) {
+    for (size_t i = 0; i < ring->nodes.count; i++) {
         struct mm_half_plane town =
-            mm_left_of(mm_outline_node(outline, i + 1)->at, outline->nodes.at[i].at, -margin);
+            mm_left_of(mm_ring_node(ring, i + 1)->at, ring->nodes.at[i].at, -margin);
         double depth = mm_depth_in(town, (struct mm_vec2){0, z});
         if (town.inward.x > 0)
             span[0] = MM_MAX(span[0], -depth / town.inward.x);
@@ -136,10 +135,10 @@ static void cross_town(const struct mm_town_outline *outline, double margin, dou
     }
 }
 
-static bool is_near_exit(const struct mm_town_outline *outline, struct mm_vec2 at, double distance)
+static bool is_near_exit(const struct mm_ring_road *ring, struct mm_vec2 at, double distance)
 {
-    for (size_t i = 0; i < outline->nodes.count; i++) {
-        const struct mm_outline_node *node = &outline->nodes.at[i];
+    for (size_t i = 0; i < ring->nodes.count; i++) {
+        const struct mm_ring_node *node = &ring->nodes.at[i];
         struct mm_vec2 offset = mm_vec2_sub(at, node->at);
         if (node->has_exit && mm_vec2_dot(offset, node->outward) > 0 &&
             fabs(mm_vec2_cross(offset, node->outward)) < distance)
@@ -157,14 +156,14 @@ void mm_plant_woods(struct mm_mesh_builder *builder, const struct mm_city *city)
     uint32_t side = (uint32_t)(options->size / WOOD_SPACING);
     for (uint32_t row = 0; row < side && !builder->failed; row++) {
         double z = (row - (side - 1) / 2.0) * WOOD_SPACING, town[2];
-        cross_town(&city->outline, margin, z, town);
+        cross_town(&city->ring, margin, z, town);
         for (uint32_t column = 0; column < side; column++) {
             double x = (column - (side - 1) / 2.0) * WOOD_SPACING;
             if ((x > town[0] && x < town[1]) || mm_noise3d_at(&cover, (struct mm_vec3){x, 0, z}) <
                                                     1.2 * mm_random_unit(&random) - 0.2)
                 continue;
             struct mm_vec2 at = jittered((struct mm_vec2){x, z}, WOOD_SPACING, &random);
-            if (!is_near_exit(&city->outline, at,
+            if (!is_near_exit(&city->ring, at,
                               mm_avenue_width(city) / 2 + mm_pavement_width(city) + FULL_RADIUS))
                 plant(builder, city, at, options->size / 2 - MM_MAX(fabs(at.x), fabs(at.y)),
                       &random);

@@ -141,10 +141,12 @@ static uint32_t make_joint(const struct growth *growth, struct joint joint, stru
                         mm_vec2_distance(joint.at, mm_side_end(network, joint.side)));
     struct mm_vec2 toward = mm_vec2_sub(other, joint.at);
     double pull = MM_MIN(0.1, 0.2 * arm / mm_vec2_length(toward));
-    for (int tries = 0; tries < 3; tries++, pull /= 2)
+    for (int tries = 0; tries < 3; tries++) {
         if (can_bend(network, joint.side, mm_vec2_add_scaled(joint.at, toward, 1.5 * pull), other))
             return mm_network_split_street(network, joint.side,
                                            mm_vec2_add_scaled(joint.at, toward, pull));
+        pull /= 2;
+    }
     return mm_network_split_street(network, joint.side, joint.at);
 }
 

@@ -203,6 +203,16 @@ TEST_EACH(a_default_city_is_large_and_varied_and_rises_toward_its_centre, 2 * ST
     town_free(&town);
 }
 
+TEST_EACH(avenues_lead_out_to_the_edge_of_the_land, STYLES)
+{
+    struct town town = town_of("streets=%s&density=0", style_names[_i]);
+    size_t exits = 0;
+    for (const struct road *road = town.roads; road < town.roads + town.road_count; road++)
+        exits += fmax(fabs(road->b.x), fabs(road->b.y)) == 300 && road->width == 14;
+    ck_assert_uint_ge(exits, 3);
+    town_free(&town);
+}
+
 TEST(no_building_passes_max_height)
 {
     static const double heights[] = {4, 9, 35, 400};

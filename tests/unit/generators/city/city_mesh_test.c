@@ -159,19 +159,20 @@ TEST_EACH(the_surface_covers_the_square_once_and_has_no_crack, STYLES)
     }
 }
 
-static void scene_on_hills(struct scene *scene, int style, int resolution)
+static void scene_on_hills(struct scene *scene, int seed, int resolution)
 {
     char query[128];
     snprintf(query, sizeof query,
-             "streets=%s&seed=%d&size=240&block_size=60&hills=16&resolution=%d", style_names[style],
-             resolution, resolution);
+             "streets=%s&seed=%d&size=240&block_size=60&hills=16&resolution=%d",
+             style_names[seed % STYLES], seed, resolution);
     scene_make(scene, query);
 }
 
 TEST_EACH(buildings_fill_their_footprints_and_reach_the_lowest_ground, 4)
 {
     struct scene scene;
-    scene_on_hills(&scene, _i % STYLES, 1 + _i);
+    scene_on_hills(&scene, _i, 1 + _i % 4);
+    expect_flawless(&scene.prepared.source, scene.town.request);
     const struct town *town = &scene.town;
     ck_assert_uint_gt(town->building_count, 10);
     ck_assert_uint_eq(scene.prepared.source.max_id, town->building_count);
