@@ -27,6 +27,7 @@
     X(waves)          \
     X(heightmap)      \
     X(voxels)         \
+    X(dungeon)        \
     X(city)           \
     X(buildings)      \
     X(mesh)           \
