@@ -77,7 +77,9 @@ function tower(x, z) {
   drum(x, z, [deck + 1, deck + 1], 2.4, "red");
   drum(x, z, [deck + 2, deck + 5], 2.4, "glass");
   drum(x, z, [deck + 2, deck + 4], 1, "lamp");
-  [3.3, 2.4, 1].forEach((radius, step) => drum(x, z, [deck + 6 + step, deck + 6 + step], radius, "red"));
+  [3.3, 2.4, 1].forEach((radius, step) =>
+    drum(x, z, [deck + 6 + step, deck + 6 + step], radius, "red"),
+  );
   fill([x, deck + 9, z], [x, deck + 10, z], "iron");
   fill([x - 1, LAWN + 1, z + 5], [x + 1, LAWN + 4, z + 5], "timber");
   fill([x, LAWN + 12, z + 4], [x, LAWN + 13, z + 4], "iron");
@@ -109,7 +111,8 @@ function tree(x, z, radius, crown) {
 function harbour(x) {
   fill([x, LAWN, 19], [x + 1, LAWN, 26], "sand");
   fill([14, LAWN, 22], [x, LAWN, 23], "sand");
-  for (let step = 0; step < 3; step++) fill([x, SEA, 27 + step], [x + 1, LAWN - step, 27 + step], "paleRock");
+  for (let step = 0; step < 3; step++)
+    fill([x, SEA, 27 + step], [x + 1, LAWN - step, 27 + step], "paleRock");
   fill([x - 1, SEA + 2, 30], [x + 2, SEA + 2, 40], "plank");
   for (const z of [32, 36, 40])
     for (const u of [x - 1, x + 2]) fill([u, 1, z], [u, SEA + 3, z], "timber");
@@ -149,7 +152,8 @@ const voxels = [];
 for (let y = 0; y < HEIGHT; y++)
   for (let z = 0; z < DEPTH; z++)
     for (let x = 0; x < WIDTH; x++)
-      if (cells.has(`${x},${y},${z}`)) voxels.push(x, DEPTH - 1 - z, y, cells.get(`${x},${y},${z}`));
+      if (cells.has(`${x},${y},${z}`))
+        voxels.push(x, DEPTH - 1 - z, y, cells.get(`${x},${y},${z}`));
 
 const palette = Object.values(COLORS).map((color) => `${color}ff`);
 const main = chunk("MAIN", [], [
@@ -157,7 +161,10 @@ const main = chunk("MAIN", [], [
   chunk("XYZI", [ints(voxels.length / 4), Buffer.from(voxels)]),
   chunk("RGBA", [Buffer.from(palette.join("").padEnd(8 * 256, "0"), "hex")]),
   ...Object.entries(TRANSPARENCY).map(([name, amount]) =>
-    chunk("MATL", [ints(NAMES.indexOf(name) + 1, 2), ...["_type", "_glass", "_trans", `${amount}`].map(text)]),
+    chunk("MATL", [
+      ints(NAMES.indexOf(name) + 1, 2),
+      ...["_type", "_glass", "_trans", `${amount}`].map(text),
+    ]),
   ),
 ]);
 process.stdout.write(gzipSync(Buffer.concat([Buffer.from("VOX "), ints(150), main]), { level: 9 }));
