@@ -80,14 +80,26 @@ struct job {
     struct mm_city city;
     size_t batch_cells, batch_count;
     uint32_t *ids; /* for each batch: its number of buildings, and then of those before it */
-    struct mm_mesh_builder *builders;     /* one for the outskirts, and one for each batch */
-    _Atomic uint64_t vertices, triangles; /* so far, to stop soon after the limit is passed */
+    struct mm_mesh_builder *builders; /* one for the outskirts, and one for each batch */
+
+    /* So far, to stop soon after a limit is passed. */
+    _Atomic uint64_t buildings, vertices, triangles;
 };
 
 static size_t batch_end(const struct job *job, size_t batch)
 {
     return MM_MIN((batch + 1) * job->batch_cells, job->city.network.cells.count);
 }
+
+static bool may_fit(const struct job *job, uint64_t vertices, uint64_t triangles,
+                    struct mm_error *err)
+{
+    struct mm_source counted = {.limit = job->source->limit};
+    return mm_source_set_counts(&counted, vertices, triangles, err);
+}
+
+/* Fewer vertices to a building than even a city of bungalows has, at each level of detail. */
+static const uint64_t least_per_building[] = {15, 45, 70, 140};
 
 static bool count_lot(void *state, const struct mm_lot *lot, const struct mm_building *building)
 {
@@ -98,15 +110,17 @@ static bool count_lot(void *state, const struct mm_lot *lot, const struct mm_bui
 
 static bool count_batch(struct mm_work *work, void *state, size_t batch, struct mm_error *err)
 {
-    const struct job *job = state;
-    (void)work;
-    (void)err;
+    struct job *job = state;
     for (size_t cell = batch * job->batch_cells; cell < batch_end(job, batch); cell++) {
         struct mm_city_block block = mm_city_block_of(&job->city, cell);
         if (block.use == MM_BLOCK_BUILT)
             mm_block_divide(&job->city, &block, count_lot, &job->ids[batch]);
     }
-    return true;
+    uint64_t buildings = atomic_fetch_add(&job->buildings, job->ids[batch]) + job->ids[batch];
+    uint64_t least = buildings * least_per_building[job->options->resolution - MM_CITY_BLOCKS];
+    /* The builders and the model hold every vertex at once. */
+    return may_fit(job, least, least / 3, err) &&
+           mm_budget_could_hold(work->memory.budget, 2 * least * sizeof(struct mm_vertex), err);
 }
 
 struct site {
@@ -149,13 +163,6 @@ static void build_on_block(struct site *site, size_t cell, const struct mm_city_
     } while (side != first);
 }
 
-static bool may_fit(const struct job *job, uint64_t vertices, uint64_t triangles,
-                    struct mm_error *err)
-{
-    struct mm_source counted = {.limit = job->source->limit};
-    return mm_source_set_counts(&counted, vertices, triangles, err);
-}
-
 static bool build(struct mm_work *work, void *state, size_t index, struct mm_error *err)
 {
     struct job *job = state;
@@ -187,9 +194,6 @@ static bool build(struct mm_work *work, void *state, size_t index, struct mm_err
     return mm_mesh_builder_end(builder) && may_fit(job, vertices, triangles, err);
 }
 
-/* Fewer vertices to a building than even a city of bungalows has, at each level of detail. */
-static const uint64_t least_per_building[] = {15, 45, 70, 140};
-
 static bool start_building(struct mm_work *work, void *state, size_t index, struct mm_error *err)
 {
     struct job *job = state;
@@ -200,12 +204,7 @@ static bool start_building(struct mm_work *work, void *state, size_t index, stru
         job->ids[batch] = total;
         total += count;
     }
-    uint64_t least = total * least_per_building[job->options->resolution - MM_CITY_BLOCKS];
     size_t count = job->batch_count + 1;
-    /* The builders and the model hold every vertex at once. */
-    if (!may_fit(job, least, least / 3, err) ||
-        !mm_budget_could_hold(work->memory.budget, 2 * least * sizeof(struct mm_vertex), err))
-        return false;
     job->builders = mm_alloc(&work->memory, count, sizeof *job->builders, err);
     return job->builders && mm_work_add(work, build, job, count, MESHING_ITEMS, err) &&
            mm_mesh_builders_join(job->builders, count, mm_city_materials, &job->model, work, err) &&
@@ -249,7 +248,9 @@ static bool prepare(const void *state, struct mm_source *source, struct mm_work 
     source->write_data = write_data;
     source->data_items = (uint64_t)area + 500 * cells;
     /* A block's road, kerb and pavement have over 60 vertices, and towns fill half the square. */
-    return (source->data_only || may_fit(job, 30 * cells, 10 * cells, err)) &&
+    uint64_t least =
+        30 * cells + (options->hills > 0 ? mm_relief_least_vertices(options->size) : 0);
+    return (source->data_only || may_fit(job, least, least / 3, err)) &&
            mm_work_add(work, plan, job, 1, 300 * cells + (uint64_t)(area / 100), err);
 }
 

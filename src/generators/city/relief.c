@@ -63,6 +63,11 @@ bool mm_relief_make(struct mm_relief *relief, double size, double hills, double 
     return true;
 }
 
+uint64_t mm_relief_least_vertices(double size)
+{
+    return (uint64_t)(6 * size * size / (LONGEST_STEP * LONGEST_STEP));
+}
+
 static struct mm_relief_sample interpolate(const struct mm_relief *relief, struct mm_vec2 at)
 {
     struct mm_relief_sample sum = {0};

@@ -19,6 +19,9 @@ struct mm_relief {
 bool mm_relief_make(struct mm_relief *relief, double size, double hills, double seed,
                     struct mm_work *work, struct mm_error *err);
 
+/* What it takes to cover hills of that size, at the least. */
+uint64_t mm_relief_least_vertices(double size);
+
 /* `relief` is a struct mm_relief, as in a lot's `ground`. */
 double mm_relief_height(const void *relief, struct mm_vec2 at);
 
