@@ -15,7 +15,7 @@ static const char *const street_names[] = {"grid", "radial", "organic", NULL};
 static const struct mm_param params[] = {
     {MM_SEED(struct mm_city_options), .help = "Chooses the city."},
     {MM_REAL(struct mm_city_options, size), .min = 40, .max = 10000, .unit = "metres",
-     .preset = {600}, .usual = {100, 1200},
+     .preset = {600}, .usual = {100, 800},
      .help = "The side of the square of land, which is centred on the origin."},
     {MM_CHOICE(struct mm_city_options, streets, street_names),
      .help = "grid crosses at right angles; radial has rings and spokes round a central square; "
