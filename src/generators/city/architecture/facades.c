@@ -7,8 +7,10 @@
 #define BACKING 0.06
 #define PANE 0.12
 
-/* A party wall has windows only above where the neighbour is likely to reach. */
-enum { FIRST_PARTY_STOREY = 5 };
+#define TALLEST_DOOR 4.5
+
+/* A neighbour is likely to hide the storeys of a party wall below this. */
+enum { FIRST_PARTY_STOREY = 1 };
 
 struct wall {
     struct mm_drawing *drawing;
@@ -89,13 +91,13 @@ static struct patch widened(struct patch patch, double by)
 }
 
 /* Glass mirrors more of the sky toward its top, and some rooms have a light on. */
-static bool draw_glass(const struct wall *wall, struct patch patch, double lit_odds)
+static bool draw_glass(const struct wall *wall, struct patch patch, double proud, double lit_odds)
 {
     struct mm_drawing *drawing = wall->drawing;
     struct mm_color color = mm_shaded(drawing->glass, mm_roll(&drawing->random, 0.75, 1.25));
     if (mm_chance(&drawing->random, lit_odds))
         color = mm_blended(color, lamp, 0.7);
-    return draw_panel(wall, patch, PANE, color, mm_blended(color, sky, 0.2));
+    return draw_panel(wall, patch, proud, color, mm_blended(color, sky, 0.2));
 }
 
 static double bay_middle(const struct wall *wall, uint32_t bay)
@@ -103,7 +105,7 @@ static double bay_middle(const struct wall *wall, uint32_t bay)
     return wall->margin + wall->bay * (bay + 0.5);
 }
 
-static double storey_floor(const struct mm_mass *mass, uint32_t storey)
+static double storey_floor(const struct mm_mass *mass, double storey)
 {
     return mass->floor + storey * mass->storey_height;
 }
@@ -129,23 +131,25 @@ static void draw_arch(const struct wall *wall, struct patch patch, struct mm_col
     mm_draw_face(&wall->drawing->pen, points, NULL, MM_COUNT_OF(points));
 }
 
-static void draw_window(const struct wall *wall, uint32_t bay, uint32_t storey)
+/* Storeys below 0 are those that a slope lays bare. */
+static void draw_window(const struct wall *wall, uint32_t bay, int storey)
 {
     const struct mm_drawing *drawing = wall->drawing;
     const struct mm_mass *mass = drawing->mass;
-    double middle = bay_middle(wall, bay), half = fmin(0.22 * wall->bay, 0.8);
+    double middle = bay_middle(wall, bay), half = fmin(0.21 * wall->bay, 0.72);
     double floor = storey_floor(mass, storey), height = mass->storey_height;
-    struct patch patch = {middle - half, middle + half, floor + 0.28 * height,
-                          floor + 0.8 * height};
+    struct patch patch = {middle - half, middle + half, floor + 0.27 * height,
+                          floor + 0.82 * height};
     if (mass->facade == MM_FACADE_ARCHES) {
         draw_arch(wall, patch, drawing->glass);
         return;
     }
-    if (!draw_glass(wall, patch, 0.05) || !wall->ornate)
+    bool on_street = wall->facing == MM_FACES_STREET, framed = on_street || wall->ornate;
+    if (!draw_glass(wall, patch, PANE, framed ? 0.04 : 0) || !framed)
         return;
     struct patch frame = widened(patch, 0.15);
     draw_panel(wall, frame, BACKING, drawing->trim, drawing->trim);
-    if (wall->facing != MM_FACES_STREET)
+    if (!on_street || !wall->ornate)
         return;
     if (mass->balconies && storey > 0 && (MM_MIN(bay, wall->bays - 1 - bay) & 1))
         draw_ledge(wall,
@@ -189,13 +193,13 @@ static void draw_shops(const struct wall *wall)
     double top = storey_floor(drawing->mass, 1) - 0.1, sign = top - 0.6;
     for (uint32_t bay = 0; bay < wall->bays; bay++) {
         bool is_door = bay == wall->bays / 2 && wall->bays > 1;
-        struct patch front = doorway(wall, bay, is_door ? 0.75 : wall->bay / 2 - 0.2, 4.5);
+        struct patch front = doorway(wall, bay, is_door ? 0.75 : wall->bay / 2 - 0.2, TALLEST_DOOR);
         front.bottom += is_door ? 0 : 0.5;
         front.top = fmin(front.top, sign);
         if (is_door)
             draw_panel(wall, front, PANE, mm_shaded(drawing->accent, 0.5), drawing->accent);
         else
-            draw_glass(wall, front, 0.25);
+            draw_glass(wall, front, PANE, 0.25);
         if (wall->ornate && !is_door && drawing->mass->overhang > MM_FLUSH)
             draw_ledge(wall, (struct patch){front.left, front.right, sign - 0.25, sign + 0.25},
                        0.43, 0.38, bay & 1 ? drawing->trim : drawing->accent);
@@ -228,6 +232,37 @@ static bool draw_entrance(const struct wall *wall)
     return true;
 }
 
+static void draw_windows(const struct wall *wall)
+{
+    const struct mm_drawing *drawing = wall->drawing;
+    const struct mm_mass *mass = drawing->mass;
+    for (uint32_t storey = wall->first_storey; storey < mass->storeys; storey++) {
+        for (uint32_t bay = 0; bay < wall->bays; bay++)
+            draw_window(wall, bay, (int)storey);
+        /* String courses set off the ground storey and the top one. */
+        double floor = storey_floor(mass, storey);
+        if (wall->facing == MM_FACES_STREET && mass->storeys > 2 &&
+            (storey == 1 || (storey + 1 == mass->storeys && storey > 3)))
+            draw_panel(wall, (struct patch){0.05, wall->edge.length - 0.05, floor, floor + 0.25},
+                       BACKING, drawing->trim, drawing->trim);
+    }
+}
+
+/* Windows in the wall below the ground storey, where the ground falls away. */
+static void draw_basement(const struct wall *wall)
+{
+    const struct mm_mass *mass = wall->drawing->mass;
+    if (mass->floor - mass->bottom < 0.6 * mass->storey_height || wall->facing == MM_FACES_NEIGHBOR)
+        return;
+    bool has_doors = wall->facing == MM_FACES_STREET && mass->entrance != MM_NO_ENTRANCE;
+    for (uint32_t bay = 0; bay < wall->bays; bay++) {
+        bool has_door = has_doors && (mass->entrance != MM_DOOR || bay == wall->bays / 2);
+        double clear = doorway(wall, bay, wall->bay / 2, has_door ? TALLEST_DOOR + 0.2 : 0).top;
+        for (int storey = -1; storey_floor(mass, storey + 0.2) > clear; storey--)
+            draw_window(wall, bay, storey);
+    }
+}
+
 static void draw_ribbons(const struct wall *wall)
 {
     const struct mm_mass *mass = wall->drawing->mass;
@@ -240,7 +275,16 @@ static void draw_ribbons(const struct wall *wall)
                        (struct patch){0.25 + width * i + gap, 0.25 + width * (i + 1) - gap,
                                       floor + 0.3 * mass->storey_height,
                                       floor + 0.82 * mass->storey_height},
-                       wall->ornate ? 0.04 : 0);
+                       BACKING, wall->ornate ? 0.04 : 0);
+    }
+    struct mm_color color = wall->drawing->wall;
+    for (uint32_t i = 1; panes == 1 && i < wall->bays; i++) {
+        double middle = 0.25 + width * i / wall->bays;
+        draw_panel(wall,
+                   (struct patch){middle - 0.09, middle + 0.09,
+                                  storey_floor(mass, wall->first_storey + 0.3),
+                                  storey_floor(mass, mass->storeys - 0.18)},
+                   PANE, mm_shaded(color, 0.8), color);
     }
 }
 
@@ -265,8 +309,7 @@ static void draw_grid(const struct wall *wall)
     }
     struct mm_color band = is_curtain ? mm_blended(drawing->glass, drawing->wall, 0.35)
                                       : mm_shaded(drawing->wall, 0.85);
-    uint32_t step = wall->ornate || drawing->walls.count <= 6 ? 1 : 2;
-    for (uint32_t storey = wall->first_storey + step; storey < mass->storeys; storey += step) {
+    for (uint32_t storey = wall->first_storey + 1; storey < mass->storeys; storey++) {
         double floor = storey_floor(mass, storey);
         draw_panel(wall,
                    (struct patch){0.2, wall->edge.length - 0.2, floor - 0.1,
@@ -286,11 +329,14 @@ static void draw_facade(struct mm_drawing *drawing, uint32_t number)
     double length = wall.edge.length - 2 * wall.margin;
     if (length < 1.3 || wall.facing == MM_FACES_JOINT)
         return;
-    double spacing = mass->bay * (wall.facing == MM_FACES_STREET ? 1 : 1.2);
+    static const double sparseness[MM_FACINGS] = {
+        [MM_FACES_STREET] = 1, [MM_FACES_YARD] = 1.15, [MM_FACES_NEIGHBOR] = 1.6};
+    double spacing = mass->bay * sparseness[wall.facing];
     wall.bays = (uint32_t)fmax(length / spacing + 0.4, 1);
     wall.bay = length / wall.bays;
     wall.first_storey =
         wall.facing == MM_FACES_NEIGHBOR ? FIRST_PARTY_STOREY : draw_entrance(&wall);
+    draw_basement(&wall);
     if (wall.first_storey >= mass->storeys)
         return;
     if (mass->facade == MM_FACADE_RIBBONS) {
@@ -298,10 +344,25 @@ static void draw_facade(struct mm_drawing *drawing, uint32_t number)
     } else if (mass->facade >= MM_FACADE_PIERS) {
         draw_grid(&wall);
     } else {
-        for (uint32_t storey = wall.first_storey; storey < mass->storeys; storey++)
-            for (uint32_t bay = 0; bay < wall.bays; bay++)
-                draw_window(&wall, bay, storey);
+        draw_windows(&wall);
     }
+}
+
+/* Less light reaches the foot of a wall. Taller houses have a ground storey of stone. */
+static void draw_masonry(const struct mm_drawing *drawing)
+{
+    const struct mm_mass *mass = drawing->mass;
+    double from = mass->bottom;
+    struct mm_color low = mm_shaded(drawing->wall, 0.78);
+    if (drawing->detail >= MM_CITY_WINDOWS && mass->facade == MM_FACADE_WINDOWS &&
+        mass->storeys > 2) {
+        struct mm_color stone = mm_blended(drawing->wall, drawing->trim, 0.45);
+        from = storey_floor(mass, 1);
+        mm_draw_sides(&drawing->pen, &drawing->walls, mass->bottom, from, mm_shaded(stone, 0.6),
+                      mm_shaded(stone, 0.8));
+        low = mm_shaded(drawing->wall, 0.88);
+    }
+    mm_draw_sides(&drawing->pen, &drawing->walls, from, mm_mass_eaves(mass), low, drawing->wall);
 }
 
 void mm_draw_walls(struct mm_drawing *drawing)
@@ -309,9 +370,7 @@ void mm_draw_walls(struct mm_drawing *drawing)
     const struct mm_mass *mass = drawing->mass;
     const struct mm_pen *pen = &drawing->pen;
     pen->builder->part = MM_CITY_WALLS;
-    /* Less light reaches the foot of a wall. */
-    mm_draw_sides(pen, &drawing->walls, mass->bottom, mm_mass_eaves(mass),
-                  mm_shaded(drawing->wall, 0.7), drawing->wall);
+    draw_masonry(drawing);
     if (drawing->detail < MM_CITY_WINDOWS || mass->facade == MM_FACADE_BLANK)
         return;
     for (uint32_t i = 0; i < drawing->walls.count && !pen->builder->failed; i++)

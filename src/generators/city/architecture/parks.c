@@ -58,6 +58,36 @@ static void draw_stretch(const struct park *park, const struct mm_edge *path, do
     }
 }
 
+/* An upright box beside a path, from `bottom` to `top`. */
+static void draw_block(const struct park *park, const struct mm_edge *path, struct mm_extent extent,
+                       double bottom, double top, uint32_t color)
+{
+    struct mm_pen pen = {park->pen.builder, *path};
+    struct mm_outline outline = mm_outline_rectangle(extent);
+    struct mm_color paint = mm_paint(color);
+    mm_draw_sides(&pen, &outline, bottom, top, mm_shaded(paint, 0.7), paint);
+    mm_draw_level(&pen, &outline, top, true, paint);
+}
+
+/* A bench on one side, and a bed of flowers on the other. */
+static void furnish_path(struct park *park, const struct mm_edge *path, double along)
+{
+    static const uint32_t flowers[] = {0xD8566A, 0xE9C547, 0xA678C8, 0xF0E6E6};
+    const double side = PATH_HALF_WIDTH + 0.15;
+    struct mm_vec2 at = mm_edge_point(path, along, 0);
+    if (mm_outline_clearance(&park->land, at) < 4)
+        return;
+    double ground = ground_at(park, mm_edge_point(path, along, side + 0.3)),
+           foot = park->lot->lowest - 0.1;
+    draw_block(park, path, (struct mm_extent){along - 0.9, along + 0.9, side, side + 0.45}, foot,
+               ground + 0.5, 0x9A6B44);
+    draw_block(park, path, (struct mm_extent){along - 0.9, along + 0.9, side + 0.45, side + 0.57},
+               foot, ground + 0.95, 0x9A6B44);
+    ground = ground_at(park, mm_edge_point(path, along, -side - 0.4));
+    draw_block(park, path, (struct mm_extent){along - 2, along + 2, -side - 0.8, -side}, foot,
+               ground + 0.4, flowers[mm_random_below(&park->random, MM_COUNT_OF(flowers))]);
+}
+
 static void lay_path(struct park *park, struct mm_vec2 to)
 {
     struct mm_edge path = mm_edge_between(park->center, to);
@@ -71,6 +101,8 @@ static void lay_path(struct park *park, struct mm_vec2 to)
         park->lot->highest > park->lot->lowest ? (uint32_t)(length / PATH_STEP) + 1 : 1;
     for (uint32_t i = 0; i < steps; i++)
         draw_stretch(park, &path, start + length * i / steps, start + length * (i + 1) / steps);
+    for (uint32_t i = 0; park->detail >= MM_CITY_WINDOWS && i < 2; i++)
+        furnish_path(park, &path, park->radius + 4.5 + 11 * i);
 }
 
 static void draw_fountain(const struct park *park, double level)
@@ -121,7 +153,7 @@ static bool is_free(const struct park *park, struct mm_vec2 at, double radius)
         return false;
     for (const struct mm_edge *path = park->paths; path < park->paths + park->path_count; path++)
         if ((at.x - path->from.x) * path->along.x + (at.y - path->from.y) * path->along.y > 0 &&
-            fabs(mm_edge_depth(path, at)) < PATH_HALF_WIDTH + 0.6 * radius)
+            fabs(mm_edge_depth(path, at)) < PATH_HALF_WIDTH + 0.8 * radius)
             return false;
     return true;
 }

@@ -52,21 +52,23 @@ static void add_mast(struct mm_design *design, const struct mm_mass *below)
 
 static void crown(struct mm_design *design, const struct mm_mass *below, enum mm_roof roof)
 {
+    bool is_flat = roof == MM_ROOF_FLAT, is_spire = roof == MM_ROOF_SPIRE;
     double width = mm_outline_width(&below->outline);
     struct mm_outline outline =
-        mm_outline_inset(&below->outline, roof == MM_ROOF_SPIRE || !roof ? 0.26 * width : 1.2);
+        mm_outline_inset(&below->outline, is_flat || is_spire ? 0.26 * width : 1.2);
     struct mm_mass top = mm_mass_upon(below, &outline, 3);
     top.overhang = MM_FLUSH;
     top.facade = MM_FACADE_PIERS;
     top.roof = roof;
     double room = design->ceiling - top.floor - 3.1;
-    top.rise = fmin(room, !roof ? 0.3 : roof == MM_ROOF_SPIRE ? 1.1 * width : 0.42 * width);
-    if (room < 2.5 || (!roof && mm_chance(&design->random, 0.55)) || !mm_design_add(design, &top)) {
+    top.rise = fmin(room, is_flat ? 0.3 : (is_spire ? 1.1 : 0.42) * width);
+    if (room < 2.5 || (is_flat && mm_chance(&design->random, 0.55)) ||
+        !mm_design_add(design, &top)) {
         mm_design_add_plant(design, below);
         return;
     }
     design->roof = roof;
-    if (roof == MM_ROOF_FLAT)
+    if (is_flat)
         add_mast(design, &top);
 }
 
@@ -124,7 +126,7 @@ bool mm_design_tower(struct mm_design *design)
     tier.overhang = MM_FLUSH;
     tier.colors = mm_scheme_pick(MM_OFFICES, random);
     tier.facade = facades[mm_random_below(random, MM_COUNT_OF(facades))];
-    if (tier.facade == MM_FACADE_PIERS && mm_chance(random, 0.5))
+    if (tier.facade == MM_FACADE_PIERS && design->palette != MM_PAINTED)
         tier.colors.wall = base.colors.wall;
     if (has_podium) {
         base.colors.wall = tier.colors.wall;

@@ -162,7 +162,7 @@ static void add_courtyard_wings(struct mm_design *design, const struct mm_outlin
     struct mm_extent all = mm_outline_extent(land);
     double back = mm_outline_extent(&body->outline).back;
     struct mm_extent span = mm_outline_span(land, back, back + 2);
-    double length = span.right - span.left, width = fmin(fmax(0.33 * length, 6.5), 11);
+    double length = span.right - span.left, width = fmin(fmax(0.33 * length, 7.5), 11);
     bool both = length > 2 * width + 5, on_left = mm_chance(&design->random, 0.5);
     if (length < width + 3)
         return;
@@ -196,7 +196,7 @@ bool mm_design_apartments(struct mm_design *design)
         land = mm_outline_chamfer(&land, 3, true);
     struct mm_extent all = mm_outline_extent(&land);
     double depth = mm_roll(random, 11, 14);
-    bool has_wings = all.back - all.front > depth + 4;
+    bool has_wings = all.back - all.front > depth + 5;
     struct mm_outline range = has_wings ? front_range(&land, depth) : land;
     struct mm_mass body;
     if (!mm_design_found(design, "apartments", &range, 7, &body))

@@ -51,7 +51,7 @@ void mm_tree_plant(struct mm_mesh_builder *builder, struct mm_vec3 foot, double 
                    uint64_t seed, enum mm_city_detail detail)
 {
     static const uint32_t leaves[] = {0x5C8F3E, 0x6B9C43, 0x4E8240, 0x7FA647, 0x5A9250, 0x6B9C43,
-                                      0x4E8240, 0x5C8F3E, 0x8FAC4A, 0x74A04A, 0x548844, 0xC99A3C};
+                                      0x4E8240, 0x5C8F3E, 0x8FAC4A, 0x74A04A, 0x548844};
     static const struct ring trunk[] = {{0.17, -0.2}, {0, 1.8}};
     static const struct ring plain[] = {{0, 0.6}, {1, 1.5}, {0, 2.7}};
     static const struct ring round[] = {{0, 0.7}, {1, 1.2}, {0.88, 2.1}, {0, 2.6}};
@@ -61,6 +61,8 @@ void mm_tree_plant(struct mm_mesh_builder *builder, struct mm_vec3 foot, double 
     struct tree tree = {builder, foot, radius, 0, mm_random_stream(0, seed)};
     tree.turn = mm_roll(&tree.random, 0, 360);
     uint32_t leaf = leaves[mm_random_below(&tree.random, MM_COUNT_OF(leaves))];
+    if (mm_chance(&tree.random, 0.06))
+        leaf = mm_chance(&tree.random, 0.6) ? 0xC99A3C : 0xDDA9B2; /* gold, or in blossom */
     bool is_conifer = mm_chance(&tree.random, 0.15);
     struct mm_color color = mm_paint(is_conifer ? 0x3D7048 : leaf);
     builder->part = MM_CITY_PARKS;
