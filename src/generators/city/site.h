@@ -32,8 +32,8 @@ extern const struct mm_material mm_city_materials[MM_CITY_PARTS];
 enum mm_city_detail {
     MM_CITY_BLOCKS = 1, /* each footprint raised to its height */
     MM_CITY_SHAPES,     /* setbacks and roofs */
-    MM_CITY_WINDOWS,    /* storeys, windows, shopfronts and doors */
-    MM_CITY_ORNAMENT,   /* frames, sills, awnings and balconies */
+    MM_CITY_WINDOWS,    /* storeys, windows, shopfronts, doors and dormers */
+    MM_CITY_ORNAMENT,   /* sills, porches, awnings and balconies */
 };
 
 enum { MM_MOST_LOT_CORNERS = 32, MM_MOST_FOOTPRINT_CORNERS = 32 };
@@ -61,8 +61,10 @@ struct mm_building {
     uint32_t corner_count;
     double base; /* the lot's `lowest` */
     double height;
-    const char *kind; /* "house", "tower" and so on */
-    const char *roof; /* "flat", "gabled" and so on */
+    /* house, terrace, apartments, offices, warehouse, shop, tower, church or hall */
+    const char *kind;
+    /* flat, gabled, hipped, mansard, shed, sawtooth, pyramid, spire or dome */
+    const char *roof;
 };
 
 /* False if the lot is too small, thin or steep to build on. Makes no triangle, and is quick. */

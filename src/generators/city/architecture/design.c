@@ -59,7 +59,8 @@ bool mm_design_building(struct mm_design *design, const struct mm_lot *lot)
     double urban = lot->centrality + mm_roll(&district, -0.07, 0.07);
     bool industrial = mm_chance(&district, 0.12) && urban < 0.35;
     urban += mm_roll(random, -0.04, 0.04);
-    return (mm_chance(random, 0.035) && urban > 0.15 && design_landmark(design)) ||
+    double landmark_odds = mm_outline_area(&design->land) > 420 ? 0.08 : 0.025;
+    return (mm_chance(random, landmark_odds) && urban > 0.15 && design_landmark(design)) ||
            (mm_chance(random, 2.8 * (urban - 0.52)) && mm_design_tower(design)) ||
            (mm_chance(random, industrial ? 0.85 : 0) && mm_design_warehouse(design)) ||
            (mm_chance(random, 5 * (urban - 0.3)) && mm_design_apartments(design)) ||

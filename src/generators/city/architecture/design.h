@@ -118,7 +118,7 @@ bool mm_design_found(struct mm_design *design, const char *kind, const struct mm
 void mm_mass_raise(struct mm_mass *mass, uint32_t storeys, enum mm_roof roof, double ceiling);
 
 /* False, and nothing added, if it has no room inside or passes the ceiling. The first mass names
- * the building's roof. */
+ * the building's roof, until a crown, a steeple or a dome takes its place. */
 bool mm_design_add(struct mm_design *design, const struct mm_mass *mass);
 
 /* Likewise, and widens the footprint. The wing's one MM_FACES_JOINT edge lies on a wall that is

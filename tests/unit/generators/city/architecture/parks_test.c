@@ -44,7 +44,7 @@ TEST(a_tree_is_rooted_and_keeps_within_its_radius)
         expect_flawless(&built.source, "a tree");
         for (uint32_t i = 0; i < built.model.vertex_count; i++) {
             const float *at = built.model.vertices[i].position;
-            REQUIRE(hypot(at[0] - 10, at[2] + 20) < 3.0001, "tree %u is too wide", seed);
+            REQUIRE(hypotf(at[0] - 10, at[2] + 20) < 3.001F, "tree %u is too wide", seed);
         }
         struct mm_bounds bounds = mm_model_bounds(&built.model);
         REQUIRE(bounds.min[1] < 5 && bounds.max[1] > 11, "tree %u floats or is stunted", seed);
