@@ -26,6 +26,7 @@
     X(terrain)        \
     X(waves)          \
     X(heightmap)      \
+    X(voxel_terrain)  \
     X(voxels)         \
     X(dungeon)        \
     X(city)           \
