@@ -71,10 +71,11 @@ static const struct mm_param params[] = {
 
 static const char *const examples[] = {
     "{\"generator\": \"terrain\", \"seed\": 4, \"water_level\": 0}",
-    "{\"generator\": \"terrain\", \"seed\": 3, \"noise\": \"ridged\", \"warp\": 60}",
+    "{\"generator\": \"terrain\", \"seed\": 3, \"noise\": \"ridged\", \"warp\": 60, "
+    "\"resolution\": 128}",
     "{\"generator\": \"terrain\", \"noise\": \"billow\", \"size\": 1024, \"resolution\": 128, "
     "\"tile\": [1000000, -1000000], \"max_error\": 0.25, \"skirt\": 10}",
-    "{\"generator\": \"terrain\", \"size\": 1024, \"edits\": ["
+    "{\"generator\": \"terrain\", \"size\": 1024, \"resolution\": 128, \"edits\": ["
     "{\"brush\": \"raise\", \"center\": [512, 512], \"radius\": 400, \"amount\": 150}, "
     "{\"brush\": \"lower\", \"center\": [512, 512], \"radius\": 110, \"amount\": 90}, "
     "{\"brush\": \"flatten\", \"center\": [820, 820], \"radius\": 150, \"amount\": 20}]}",

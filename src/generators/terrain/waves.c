@@ -56,7 +56,7 @@ static const struct mm_param params[] = {
 };
 
 static const char *const examples[] = {
-    "{\"generator\": \"waves\", \"seed\": 1}",
+    "{\"generator\": \"waves\", \"seed\": 1, \"resolution\": 160}",
     "{\"generator\": \"waves\", \"resolution\": 128, \"size\": 120, \"wavelength\": 50, "
     "\"amplitude\": 7, \"steepness\": 1, \"wind\": 120, \"time\": 12.5}",
     NULL,
