@@ -286,7 +286,7 @@ static void build_block(struct mm_mason *mason, int x, int z)
     for (int k = 0; k < 4; k++) {
         double u = (x + square[k][0]) / 2.0, v = (z + square[k][1]) / 2.0;
         points[k] = mm_mason_point(mason, u, 1, v);
-        colors[k] = mm_mason_glow(mason, weathered(mason, color, u, v, 0.7), u, v);
+        colors[k] = weathered(mason, color, u, v, 0.7);
     }
     mm_build_face(mason->builder, points, colors, 4);
     for (int side = 0; side < 8; side += 2) {

@@ -205,8 +205,9 @@ static bool start_building(struct mm_work *work, void *state, size_t index, stru
     }
     if (job->geojson.shapes.count && !count) {
         mm_error_set(err, MM_ERR_BAD_FILE, NULL,
-                     "no feature can be made a building; the first of %zu cannot since %s",
-                     job->geojson.features.count, job->buildings[0].footprint.fault);
+                     "no feature can be made a building (the first: %s); give polygons, and set "
+                     "coordinates to degrees or metres to match them",
+                     job->buildings[0].footprint.fault);
         return blame_footprints(job->options, err);
     }
     job->source->data_items = ITEMS_PER_POINT * (points + job->geojson.shapes.count);

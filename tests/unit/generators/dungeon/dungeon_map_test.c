@@ -146,6 +146,7 @@ static void check_rooms(struct trial *trial)
         const struct mm_area *area = &map->rooms.at[i].area;
         int middle[] = {mm_area_middle(area, 0), mm_area_middle(area, 1)};
         EXPECT(trial, map->room_of[index_of(map, middle)] == (uint32_t)i);
+        EXPECT(trial, map->cells[index_of(map, middle)] == MM_CELL_FLOOR);
         for (int axis = 0; axis < 2; axis++) {
             int side = mm_area_side(area, axis);
             EXPECT(trial, side <= options->room_size[1]);
