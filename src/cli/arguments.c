@@ -9,6 +9,7 @@
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 /* What follows the last dot of the file's name, or NULL. */
 static const char *extension_of(const char *path)
@@ -47,9 +48,33 @@ static const struct mm_request *if_it_suits(const char *output, const struct mm_
     return NULL;
 }
 
+static bool is_a_file(const char *argument)
+{
+    return extension_of(argument) && access(argument, F_OK) == 0;
+}
+
 static bool has_key(const char *pair, const char *name)
 {
     return mm_name_is(name, pair, strcspn(pair, "="));
+}
+
+/* People give a file, or an op, where a generator belongs. */
+static const struct mm_generator *generator_named(const char *name, struct mm_error *err)
+{
+    size_t length = strlen(name);
+    const struct mm_generator *generator = mm_catalogue_find(name, length, err);
+    if (generator)
+        return generator;
+    for (const struct mm_op *const *op = mm_ops; *op; op++)
+        if (mm_name_is((*op)->name, name, length))
+            mm_error_set(err, err->code, NULL, "%s is an op; put it after a generator: box ops=%s",
+                         (*op)->name, (*op)->name);
+    if (is_a_file(name))
+        mm_error_set(err, err->code, NULL,
+                     "%s is a file; put the generator that reads it first, such as mesh or "
+                     "heightmap, and then source=FILE",
+                     mm_quoted(name, length).text);
+    return NULL;
 }
 
 /* Sets *format to the value of format=, unless that is absent or null. */
@@ -59,8 +84,8 @@ static bool check_pairs(char *const *pairs, const char **format, struct mm_error
     for (; *pairs; pairs++) {
         const char *equals = strchr(*pairs, '=');
         if (!equals)
-            return mm_fail(err, MM_ERR_MALFORMED, NULL,
-                           "expected key=value, such as size=4,2, got %s",
+            return mm_fail(err, MM_ERR_MALFORMED, NULL, "expected key=value, such as %s, got %s",
+                           is_a_file(*pairs) ? "source=FILE" : "size=4,2",
                            mm_quoted(*pairs, strlen(*pairs)).text);
         if (has_key(*pairs, "generator"))
             return mm_fail(err, MM_ERR_REPEATED_KEY, "/generator",
@@ -162,7 +187,7 @@ const struct mm_request *mm_request_from_arguments(char *const *arguments, const
                                                    struct mm_files *files, struct mm_memory *memory,
                                                    struct mm_error *err)
 {
-    const struct mm_generator *generator = mm_catalogue_find(*arguments, strlen(*arguments), err);
+    const struct mm_generator *generator = generator_named(*arguments, err);
     const char *format = NULL;
     if (!generator || !check_pairs(arguments + 1, &format, err) ||
         (!format && !(format = format_for(output, err))))

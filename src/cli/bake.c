@@ -31,8 +31,7 @@ static const struct mm_flag flags[] = {
      .help = "The most tiles."},
     {"max-output", "SIZE", MM_FLAG_SIZE, FIELD(max_output), "2G", 1, MM_ANY_SIZE,
      .help = "The largest file."},
-    {"max-memory", "SIZE", MM_FLAG_SIZE, FIELD(max_memory), "16G", MM_LEAST_MEMORY, MM_ANY_SIZE,
-     .help = "The most memory that the bake may take."},
+    MM_MAX_MEMORY_FLAG(FIELD(max_memory)),
     {0},
 };
 
@@ -246,7 +245,8 @@ static bool survey_and_write(struct bake *bake, struct mm_error *err)
 
 static bool run(char **arguments, struct mm_error *err)
 {
-    struct bake bake = {.options.workers = mm_usable_cores()};
+    struct bake bake = {
+        .options = {.workers = mm_usable_cores(), .max_memory = mm_usable_memory()}};
     if (!mm_flags_read(flags, arguments, &bake.options, NULL, err))
         return false;
     if (!*arguments || !bake.options.output || strcmp(bake.options.output, "-") == 0)

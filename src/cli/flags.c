@@ -10,6 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <uv.h>
 
 /* One value for one flag. */
 struct setting {
@@ -23,6 +24,14 @@ uint64_t mm_usable_cores(void)
     cpu_set_t cores;
     int count = sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
     return (uint64_t)MM_MIN(count, MM_MOST_WORKERS);
+}
+
+/* Linux grants more than it has and then kills, so only a limit of our own gives a clear error. */
+uint64_t mm_usable_memory(void)
+{
+    uint64_t machine = uv_get_total_memory(), container = uv_get_constrained_memory();
+    uint64_t half = (container ? MM_MIN(machine, container) : machine) / 2;
+    return half ? MM_MIN(half, (uint64_t)MM_ANY_SIZE) : (uint64_t)MM_ANY_SIZE;
 }
 
 /* K, M, G and T are powers of 1024, with or without "B" or "iB", as in systemd and nginx. */
@@ -156,6 +165,11 @@ const struct mm_flag *mm_flag_find(const struct mm_flag *flags, const char *argu
     return NULL;
 }
 
+static bool makes_meshes(const struct mm_flag *flags)
+{
+    return mm_flag_find(flags, "--output");
+}
+
 /* Reads the flag at **cursor, and moves past it and its value. */
 static bool take_flag(const struct mm_flag *flags, char ***cursor, struct setting *setting,
                       struct mm_error *err)
@@ -164,8 +178,9 @@ static bool take_flag(const struct mm_flag *flags, char ***cursor, struct settin
     size_t length = equals ? (size_t)(equals - argument) : strlen(argument);
     const struct mm_flag *flag = mm_flag_find(flags, argument);
     if (!flag)
-        return mm_fail(err, MM_ERR_UNKNOWN_KEY, NULL, "unknown flag %.*s; --help lists them",
-                       (int)length, argument);
+        return mm_fail(
+            err, MM_ERR_UNKNOWN_KEY, NULL, "unknown flag %.*s; --help lists them%s", (int)length,
+            argument, makes_meshes(flags) ? ", and a mesh's parameters are written key=value" : "");
     bool takes_next = !equals && flag->type != MM_FLAG_SWITCH;
     const char *value = equals ? equals + 1 : takes_next ? **cursor : "on";
     if (!value || !*value)

@@ -44,7 +44,15 @@ enum {
             .help = "Threads that make meshes. Default: the usable cores." \
     }
 
+#define MM_MAX_MEMORY_FLAG(offset)                                                                \
+    {                                                                                             \
+        "max-memory", "SIZE", MM_FLAG_SIZE, (offset), NULL, MM_LEAST_MEMORY, MM_ANY_SIZE,         \
+            .help = "The most memory to take. Default: half of the machine's or the container's." \
+    }
+
+/* The defaults of those two. */
 uint64_t mm_usable_cores(void);
+uint64_t mm_usable_memory(void);
 
 struct mm_flag_variable {
     char text[64];

@@ -22,8 +22,7 @@ static const struct mm_flag flags[] = {
     MM_WORKERS_FLAG(FIELD(workers)),
     {"max-output", "SIZE", MM_FLAG_SIZE, FIELD(max_output), "64G", 1, MM_ANY_SIZE,
      .help = "The largest output."},
-    {"max-memory", "SIZE", MM_FLAG_SIZE, FIELD(max_memory), "16G", MM_LEAST_MEMORY, MM_ANY_SIZE,
-     .help = "The most memory that the mesh may take."},
+    MM_MAX_MEMORY_FLAG(FIELD(max_memory)),
     {0},
 };
 
@@ -93,7 +92,7 @@ static bool read_and_make(char *const *arguments, const struct options *options,
 
 static bool generate(char **arguments, struct mm_error *err)
 {
-    struct options options = {.workers = mm_usable_cores()};
+    struct options options = {.workers = mm_usable_cores(), .max_memory = mm_usable_memory()};
     if (!mm_flags_read(flags, arguments, &options, NULL, err) ||
         !check_call(arguments, &options, err))
         return false;
@@ -117,6 +116,7 @@ const struct mm_command mm_generate_command = {
     .examples = "  meshmill generate plane resolution=64,32 size=4,2 -o floor.glb\n"
                 "  meshmill generate box format=json -o -\n"
                 "  meshmill generate heightmap source=N44W072.hgt max_error=5 -o hills.glb\n"
+                "  meshmill generate mesh source=vase.glb ops=fracture,explode -o shards.glb\n"
                 "  meshmill generate --request floor.json -o floor.bin\n",
     .flags = flags,
     .run = generate,

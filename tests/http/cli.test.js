@@ -6,16 +6,18 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import test from "node:test";
+import { fileURLToPath } from "node:url";
 import { peakResidentBytes, until, untilIdle } from "./support/process.js";
 import { program, runProgram, withServer } from "./support/server.js";
 
 const HUGE = ["plane", "resolution=16384", "format=bin"]; // 19 GB
+const THIS_FILE = fileURLToPath(import.meta.url);
 const box = runProgram(["generate", "box", "-o", "-"]).stdout;
 const printed = (...args) => runProgram(args).stdout.toString();
 
 /** A test with an empty folder, and a shell there that finds the program. */
 function folderTest(name, body) {
-  test(name, async () => {
+  test(name, async (t) => {
     const cwd = fs.mkdtempSync(path.join(os.tmpdir(), "meshmill-cli-"));
     const kept = Object.entries(process.env).filter(([key]) => !key.startsWith("MESHMILL_"));
     const env = Object.fromEntries(kept);
@@ -38,7 +40,7 @@ function folderTest(name, body) {
       },
     };
     try {
-      await body(folder);
+      await body(folder, t);
     } finally {
       children.forEach((child) => child.kill("SIGKILL"));
       fs.rmSync(cwd, { recursive: true });
@@ -106,6 +108,10 @@ folderTest("a bad call exits 2 and a failure 1, naming the cause", ({ sh, files 
     ["generate box -x -o a.glb", 2, /unknown flag -x/],
     ["generate bax -o a.glb", 2, /did you mean "box"/],
     ["generate box size -o a.glb", 2, /key=value.*"size"/],
+    ["generate box --size 2 -o a.glb", 2, /unknown flag --size.*key=value/],
+    ["generate Fracture -o a.glb", 2, /is an op.*box ops=fracture/],
+    [`generate '${THIS_FILE}' -o a.glb`, 2, /is a file.*source=FILE/],
+    [`generate mesh '${THIS_FILE}' -o a.glb`, 2, /such as source=FILE/],
     ["generate box sise=1 -o a.glb", 2, /"sise"; did you mean "size"/],
     ["generate box size=-1 -o a.glb", 2, /size must be/],
     ["generate box size=1 size=2 -o a.glb", 2, /size is given twice/],
@@ -138,6 +144,14 @@ folderTest("a bad call exits 2 and a failure 1, naming the cause", ({ sh, files 
     assert.match(stderr, /^meshmill: .*\n$/);
     assert.deepEqual([stdout, files()], ["", []], call);
   }
+});
+
+folderTest("by default a mesh may take half of the machine's memory at most", ({ sh }, t) => {
+  const vast = "icosphere resolution=10000 ops=flip --max-output 1T";
+  if (os.totalmem() / 2 > 60e9) return t.skip("this machine might hold its 68 GB of vertices");
+  const { stderr } = sh(`meshmill generate ${vast} -o a.glb`, 1);
+  const limit = /over the limit of ([\d.]+) ([MG])iB.*--max-memory/.exec(stderr);
+  assert.ok(limit[1] * 2 ** (limit[2] === "G" ? 30 : 20) < 0.52 * os.totalmem(), stderr);
 });
 
 test("control characters stay off the terminal", () => {
