@@ -69,8 +69,9 @@ BROWSER_TESTS = *
 check-browser: $(bin_PROGRAMS)
 	@$(node_test) $(srcdir)/tests/browser/$(BROWSER_TESTS).test.js
 
+# PICTURES="city ops" remakes only those.
 pictures: $(bin_PROGRAMS)
-	@MESHMILL='$(abs_builddir)/meshmill$(EXEEXT)' node $(srcdir)/tests/browser/pictures.js
+	@MESHMILL='$(abs_builddir)/meshmill$(EXEEXT)' node $(srcdir)/tests/browser/pictures.js $(PICTURES)
 
 # The units, the man page, completion and the Debian package: nothing that a sanitizer would add to.
 check-install: $(bin_PROGRAMS) $(lib_LTLIBRARIES) $(MANS) notify-listener$(EXEEXT)

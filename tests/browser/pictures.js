@@ -1,4 +1,5 @@
-// Remakes the pictures in docs/images: a screenshot, and each generator's and op's first example.
+// Remakes the pictures in docs/images: a screenshot, each generator's and op's first example, and
+// the heads of some pages. Arguments name the pictures to make; with none, it makes all.
 import { fileURLToPath } from "node:url";
 import { entryNamed, inFormat } from "../../src/web/playground/request.js";
 import { jsonOf } from "../http/support/expect.js";
@@ -7,6 +8,40 @@ import { launch, pictureOf, withPage } from "./support/browser.js";
 
 const WIDTH = 1280;
 const pathOf = (name) => fileURLToPath(new URL(`../../docs/images/${name}.png`, import.meta.url));
+
+/** Requests to show side by side. */
+const headsOf = ({ generators }) => ({
+  dungeon: [
+    { generator: "dungeon", seed: 3, resolution: [28, 24], view: [20, 50] },
+    { generator: "dungeon", style: "caves", resolution: [28, 24], view: [20, 50] },
+    { generator: "dungeon", style: "maze", resolution: 15, wall_height: 2, view: [20, 50] },
+  ],
+  city: [
+    { generator: "city", streets: "radial", size: 480, block_size: 66, view: [30, 32] },
+    { generator: "city", streets: "organic", size: 300, max_height: 22, hills: 20, view: [30, 32] },
+  ],
+  voxels: ["voxel_terrain", "voxels"].map((name) => entryNamed(generators, name).examples[0]),
+});
+
+async function imageOf(server, request) {
+  const { status, body } = await server.post({ ...request, format: "png" });
+  if (status !== 200) throw new Error(`${request.generator}: ${body}`);
+  return `<img src="data:image/png;base64,${body.toString("base64")}">`;
+}
+
+async function saveGrid(page, name, columns, cells) {
+  await page.setContent(`<!doctype html><body style="display: grid; grid-template-columns: repeat(${columns}, 1fr);
+    gap: 14px 0; margin: 0; padding: 16px; background: #f8fafd; color: #1b2230; text-align: center;
+    font: 15px system-ui, sans-serif">${cells.map((cell) => `<div>${cell}</div>`).join("")}`);
+  await page.locator("body").screenshot({ path: pathOf(name) });
+}
+
+async function head(page, server, name, requests) {
+  const width = Math.floor((WIDTH - 32) / requests.length);
+  const image_size = [width, Math.round(width * 0.68)];
+  const cells = requests.map((request) => imageOf(server, { ...request, image_size }));
+  await saveGrid(page, name, requests.length, await Promise.all(cells));
+}
 
 async function playground(page, server, { generators }) {
   await page.goto(server.url);
@@ -36,29 +71,28 @@ async function gallery(page, server, catalogue, kind) {
     return { name, request: { ...inFormat(examples[0], "png", schema), ...look } };
   });
   const cells = await Promise.all(
-    figures.map(async ({ name, request }) => {
-      const { status, body } = await server.post(request);
-      if (status !== 200) throw new Error(`${name}: ${body}`);
-      return `<div><img src="data:image/png;base64,${body.toString("base64")}"><br>${name}</div>`;
-    }),
+    figures.map(async ({ name, request }) => `${await imageOf(server, request)}<br>${name}`),
   );
-  await page.setContent(`<!doctype html><body style="display: grid; grid-template-columns: repeat(${columns}, 1fr);
-    gap: 14px 0; margin: 0; padding: 16px; background: #f8fafd; color: #1b2230; text-align: center;
-    font: 15px system-ui, sans-serif">${cells.join("")}`);
-  await page.locator("body").screenshot({ path: pathOf(kind === "ops" ? "ops" : "gallery") });
+  await saveGrid(page, kind === "ops" ? "ops" : "gallery", columns, cells);
 }
 
 const browser = await launch();
 try {
   await withServer([], async (server) => {
     const catalogue = jsonOf(await server.get("/v1/generators"));
-    for (const [take, colorScheme, kind] of [
-      [playground, "dark"],
-      [gallery, "light", "generators"],
-      [gallery, "light", "ops"],
-    ]) {
+    const takes = {
+      playground: (page) => playground(page, server, catalogue),
+      gallery: (page) => gallery(page, server, catalogue, "generators"),
+      ops: (page) => gallery(page, server, catalogue, "ops"),
+    };
+    for (const [name, requests] of Object.entries(headsOf(catalogue)))
+      takes[name] = (page) => head(page, server, name, requests);
+    const named = process.argv.slice(2);
+    for (const name of named.length ? named : Object.keys(takes)) {
+      if (!takes[name]) throw new Error(`the pictures are ${Object.keys(takes)}, not ${name}`);
+      const colorScheme = name === "playground" ? "dark" : "light";
       const options = { viewport: { width: WIDTH, height: 760 }, colorScheme };
-      await withPage(browser, options, (page) => take(page, server, catalogue, kind));
+      await withPage(browser, options, takes[name]);
     }
   });
 } finally {
