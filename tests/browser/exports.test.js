@@ -137,6 +137,13 @@ pageTest("the manual's three.js examples draw on another local port", {}, async 
   }
 });
 
+pageTest("the manual's whole page draws its world", {}, async (page, server) => {
+  const [html] = examples("A web page", server);
+  const body = html.replaceAll(/https:\/\/cdn\.jsdelivr\.net\/npm\/three@[\d.]+/g, "/three");
+  await page.goto(await startSite(body));
+  await assertDrawn(page);
+});
+
 pageTest(
   "an allowed origin shows a GLB, and another cannot",
   { flags: ["--cors-origin", site], expected: /CORS policy|ERR_FAILED/ },

@@ -13,11 +13,11 @@ const PAGE = `<!doctype html>
 <canvas id="canvas" width="128" height="128"></canvas>`;
 
 /** Serves until the process ends. Returns its origin. */
-export async function startSite() {
+export async function startSite(page = PAGE) {
   const server = createServer(async ({ url }, reply) => {
     const path = /^\/three\/((?:[\w-]+\/)*[\w.-]+\.js)$/.exec(url)?.[1];
     reply.setHeader("Content-Type", path ? "text/javascript" : "text/html");
-    reply.end(path ? await readFile(new URL(path, THREE_FOLDER)) : PAGE);
+    reply.end(path ? await readFile(new URL(path, THREE_FOLDER)) : page);
   });
   await once(server.listen(0, "127.0.0.1").unref(), "listening");
   return `http://127.0.0.1:${server.address().port}`;
