@@ -61,6 +61,16 @@ static void skip_pacing(int socket)
     setsockopt(socket, IPPROTO_TCP, TCP_CONGESTION, unpaced, sizeof unpaced - 1);
 }
 
+/* A connection that was born under BBR keeps its pacing timer whatever it changes to. */
+static void skip_pacing_from_birth(int listening)
+{
+    struct sockaddr_storage own = {0};
+    socklen_t length = sizeof own;
+    if (getsockname(listening, (struct sockaddr *)&own, &length) == 0 &&
+        mm_address_is_loopback(&own))
+        skip_pacing(listening);
+}
+
 /* Returns whether to try for another. */
 static bool accept_one(struct mm_listeners *listeners, int listening)
 {
@@ -107,6 +117,7 @@ static bool add(struct mm_listeners *listeners, int socket, struct mm_error *err
         return mm_fail(err, MM_ERR_SYSTEM, NULL, "cannot watch the listening socket: %s",
                        uv_strerror(status));
     }
+    skip_pacing_from_birth(socket);
     listener->poll.data = listeners;
     listener->socket = socket;
     listeners->count++;
