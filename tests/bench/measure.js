@@ -60,16 +60,27 @@ export async function pinServer(pid) {
   await execute("taskset", ["--all-tasks", "--cpu-list", "--pid", cores().server, `${pid}`]);
 }
 
+const postScript = (body) => `wrk.method = "POST"\nwrk.body = [==[${body}]==]\n`;
+
+const countingScript = ({ from, count }) => `
+  local sent = 0
+  function request()
+    sent = sent + 1
+    return wrk.format(nil, wrk.path .. (${from} + sent % ${count}))
+  end
+`;
+
 /**
  * Requests a second under wrk, on the client's core. Any failed request fails the measurement.
  * @param {string} url
- * @param {{connections: number, body?: string}} load with a body, the requests are POSTs
+ * @param {{connections: number, body?: string, numbers?: {from: number, count: number}}} load
+ *   With a body, the requests are POSTs. With numbers, each URL ends in the next, round and round.
  */
-export async function requestRate(url, { connections, body }) {
+export async function requestRate(url, { connections, body, numbers }) {
   const flags = ["-t1", `-c${connections}`, `-d${duration}s`, "--timeout=60s"];
-  if (body) {
-    const script = path.join(scratch, "post.lua");
-    writeFileSync(script, `wrk.method = "POST"\nwrk.body = [==[${body}]==]\n`);
+  if (body || numbers) {
+    const script = path.join(scratch, "load.lua");
+    writeFileSync(script, body ? postScript(body) : countingScript(numbers));
     flags.push("-s", script);
   }
   const { stdout } = await execute("taskset", ["-c", cores().client, "wrk", ...flags, url]);

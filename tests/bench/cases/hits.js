@@ -27,7 +27,7 @@ function hits(name, request, connections) {
         );
       });
       const [ours, peer] = samples.map(median);
-      return [{ name, unit: "req/s", ours, peer, peerName: "nginx", atLeast: 0.9 }];
+      return [{ name, unit: "req/s", ours, peer, peerName: "nginx", atLeast: 1.3 }];
     });
   return { name, run };
 }

@@ -28,7 +28,7 @@ async function measure(server) {
       ours: total,
       peer: median(sent.map((times) => times.total)),
       peerName: "nginx",
-      atMost: 1.25,
+      atMost: 0.7,
     },
     {
       name: `${name}, first byte`,
