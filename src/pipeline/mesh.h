@@ -21,6 +21,9 @@ bool mm_mesh_start(struct mm_mesh *mesh, const struct mm_request *request, struc
 
 void mm_mesh_release(struct mm_mesh *mesh);
 
+/* Whether its work is sure to take only microseconds, less than handing it to a thread. */
+bool mm_mesh_is_quick(const struct mm_request *request);
+
 /* For one mesh with a budget of its own, which is never busy, only too small: rewords *err so. */
 void mm_budget_explain_unshared(const struct mm_budget *budget, struct mm_error *err);
 

@@ -183,6 +183,16 @@ static void make_if_small(struct mm_preparation *preparation)
         mm_budget_give(budget, (size_t)output->size);
 }
 
+static void prepare_on_loop(struct mm_job *job)
+{
+    if (!mm_work_run_all(&job->mesh.work, &job->error)) {
+        fail_or_starve(job);
+        return;
+    }
+    make_if_small(&job->preparation);
+    deliver(job);
+}
+
 static void prepare(struct mm_job *job, size_t reservation)
 {
     struct mm_server *server = job->server;
@@ -195,11 +205,13 @@ static void prepare(struct mm_job *job, size_t reservation)
                                  server->options->max_output, &job->error);
     job->mesh.work.assets = &server->storage.assets;
     job->mesh.work.store = &server->store;
-    if (started && mm_encoder_add(&job->encoder, &job->mesh.work, &job->error) &&
-        mm_memory_reserve(memory, reservation - MM_MIN(reservation, memory->held), &job->error))
-        mm_preparation_start(&job->preparation);
-    else
+    if (!started || !mm_encoder_add(&job->encoder, &job->mesh.work, &job->error) ||
+        !mm_memory_reserve(memory, reservation - MM_MIN(reservation, memory->held), &job->error))
         fail_or_starve(job);
+    else if (job->accepted == MM_IDENTITY && mm_mesh_is_quick(job->order->request))
+        prepare_on_loop(job);
+    else
+        mm_preparation_start(&job->preparation);
 }
 
 static struct mm_job *new_job(struct mm_jobs *jobs, struct mm_order *order, struct mm_key key,

@@ -1,7 +1,8 @@
 /* The making of one mesh, shared by every exchange that asks for it meanwhile.
  *
- * A job prepares the mesh on the workers. Then a small reply is made at once; one that the cache
- * will keep is streamed into its entry; and any other is left to each reader's own ring. */
+ * A job prepares the mesh on the workers, or on the loop if that is quicker than the trip. Then a
+ * small reply is made at once; one that the cache will keep is streamed into its entry; and any
+ * other is left to each reader's own ring. */
 #ifndef MM_SERVER_JOB_H
 #define MM_SERVER_JOB_H
 

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
 import { assertProblem, assertSameBytes, COLLAPSED, HIT, MISS } from "./support/expect.js";
 import { openFiles, peakResidentBytes, until, untilIdle, whileStopped } from "./support/process.js";
-import { HUGE, LARGE, manyQuads } from "./support/requests.js";
+import { HUGE, LARGE, manyQuads, SMALL } from "./support/requests.js";
 import { serverTest, withServer } from "./support/server.js";
 
 /** Makes the server meet `count` equal requests at once; `meanwhile` may close some. */
@@ -144,7 +144,7 @@ serverTest(
     await startReading(server, HUGE);
     await untilIdle(server.pid);
     assert.ok(peakResidentBytes(server.pid) - before < 64e6);
-    assert.equal((await server.mesh("box.bin")).headers["cache-status"], MISS);
+    assert.equal((await server.mesh(SMALL)).headers["cache-status"], MISS);
   },
 );
 

@@ -5,7 +5,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { assertProblem, assertSameBytes } from "./support/expect.js";
 import { metricsOf, untilAtRest, untilMetrics } from "./support/metrics.js";
 import { whileStopped } from "./support/process.js";
-import { HUGE, LARGE, manyQuads } from "./support/requests.js";
+import { HUGE, LARGE, manyQuads, SMALL } from "./support/requests.js";
 import { serverTest, withServer } from "./support/server.js";
 
 const tight = ["--max-memory", "8M", "--cache-size", "0"];
@@ -86,7 +86,7 @@ serverTest(
 serverTest("hundreds of distinct meshes may be in flight", [], async (server) => {
   const connections = await times(400, () => server.connect());
   await whileStopped(server.pid, () =>
-    times(400, (i) => connections[i].send("GET", `/v1/mesh/plane.glb?resolution=20&size=${i + 1}`)),
+    times(400, (i) => connections[i].send("GET", `/v1/mesh/${SMALL}?radius=${i + 1}`)),
   );
   for (const connection of connections) assert.equal((await connection.readReply()).status, 200);
   assert.equal((await metricsOf(server)).generations_total, 400);
@@ -94,11 +94,11 @@ serverTest("hundreds of distinct meshes may be in flight", [], async (server) =>
 });
 
 serverTest("a full queue refuses new work, and nothing else", ["--max-queue", "2"], async (server) => {
-  await server.mesh("box.glb");
+  await server.mesh(`${SMALL}?radius=1`);
   const connections = await times(9, () => server.connect());
   await untilMetrics(server, (m) => m.connections === 10);
   await whileStopped(server.pid, () =>
-    times(9, (i) => connections[i].send("GET", `/v1/mesh/box.glb?size=${i + 1}`)),
+    times(9, (i) => connections[i].send("GET", `/v1/mesh/${SMALL}?radius=${i + 1}`)),
   );
   const [hit, ...misses] = await times(9, (i) => connections[i].readReply());
   assert.equal(hit.status, 200);
@@ -108,7 +108,17 @@ serverTest("a full queue refuses new work, and nothing else", ["--max-queue", "2
     assert.match(assertProblem(reply, 503, "busy").detail, /--max-queue/);
     assert.equal(reply.headers["retry-after"], "1");
   }
-  await server.mesh("box.glb?size=99");
+  await server.mesh(`${SMALL}?radius=99`);
+});
+
+serverTest("quick meshes take no place in the queue", ["--max-queue", "1"], async (server) => {
+  const connections = await times(9, () => server.connect());
+  await untilMetrics(server, (m) => m.connections === 10);
+  await whileStopped(server.pid, () =>
+    times(9, (i) => connections[i].send("GET", `/v1/mesh/box.glb?size=${i + 1}`)),
+  );
+  for (const connection of connections) assert.equal((await connection.readReply()).status, 200);
+  await untilAtRest(server);
 });
 
 serverTest(
@@ -126,7 +136,7 @@ serverTest(
     const drip = setInterval(() => dripping.forEach((connection) => connection.write("a")), 50);
     try {
       await untilMetrics(server, (m) => m.memory_reserved_bytes > 1e6 && m.workers_busy === 0);
-      await server.mesh("box.glb");
+      await server.mesh(SMALL);
       await untilMetrics(server, (m) => m.connections === 1);
     } finally {
       clearInterval(drip);

@@ -1,5 +1,8 @@
 // Requests that several subjects use.
 
+/** Small, but unlike a box made by a worker. */
+export const SMALL = "icosphere.glb";
+
 /** 20 MB: more than the kernel buffers for a client that does not read. */
 export const LARGE = "plane.glb?resolution=526";
 
