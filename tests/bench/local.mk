@@ -1,4 +1,4 @@
-EXTRA_DIST += %D%/cases %D%/measure.js %D%/nginx.js %D%/peers.js %D%/run.js
+EXTRA_DIST += %D%/cases %D%/measure.js %D%/nginx.js %D%/peers.js %D%/run.js %D%/samples.js
 
 EXTRA_PROGRAMS = bench-fill
 CLEANFILES += bench-fill$(EXEEXT)
@@ -14,10 +14,25 @@ bench_hex_LDADD = libcore.la
 
 EXTRA_PROGRAMS += bench-voxels
 CLEANFILES += bench-voxels$(EXEEXT)
-bench_voxels_SOURCES = %D%/voxels.c %D%/hills.h tests/unit/generators/voxels/brute_force.c
+bench_voxels_SOURCES = %D%/voxels.c %D%/allocator.h %D%/hills.h \
+	tests/unit/generators/voxels/brute_force.c
 bench_voxels_CPPFLAGS = $(test_cppflags)
 bench_voxels_LDADD = libcore.la
 bench: bench-voxels$(EXEEXT)
+
+EXTRA_PROGRAMS += bench-growth
+CLEANFILES += bench-growth$(EXEEXT)
+bench_growth_SOURCES = %D%/growth.c %D%/allocator.h %D%/uncached.h
+bench_growth_CPPFLAGS = $(test_cppflags)
+bench_growth_LDADD = libcore.la
+bench: bench-growth$(EXEEXT)
+
+EXTRA_PROGRAMS += bench-tiles
+CLEANFILES += bench-tiles$(EXEEXT)
+bench_tiles_SOURCES = %D%/tiles.c %D%/allocator.h %D%/uncached.h
+bench_tiles_CPPFLAGS = $(test_cppflags)
+bench_tiles_LDADD = libserver.la libcore.la
+bench: bench-tiles$(EXEEXT)
 
 # `make bench CASES=regex ROUNDS=n DURATION=seconds`: see run.js.
 .PHONY: bench

@@ -122,6 +122,9 @@ export async function download(url, size) {
   return times;
 }
 
+/** The path of a program that is built for these cases. @param {string} name */
+export const benchProgram = (name) => path.join(path.dirname(program), `bench-${name}`);
+
 /**
  * Milliseconds that one thread takes, with no server: see fill.c.
  * @param {"fill" | "memset"} action
@@ -129,6 +132,5 @@ export async function download(url, size) {
  * @param {Record<string, string>} [env]
  */
 export async function inProcess(action, request, env = {}) {
-  const benchFill = path.join(path.dirname(program), "bench-fill");
-  return Number((await execute(benchFill, [action, request], { env })).stdout) * 1000;
+  return Number((await execute(benchProgram("fill"), [action, request], { env })).stdout) * 1000;
 }

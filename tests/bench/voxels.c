@@ -1,16 +1,13 @@
 /* Times the voxel mesher on hills 62 voxels high, on one thread. Prints the median seconds for a
  * grid, and its mean number of quads. Grids take turns, so that no CPU learns one's branches. */
 #include "base/clock.h"
+#include "bench/allocator.h"
 #include "bench/hills.h"
 #include "generators/voxels/faces.h"
 #include "unit/generators/voxels/brute_force.h"
 
 #include <stdio.h>
 #include <stdlib.h>
-
-#ifdef __GLIBC__
-#include <malloc.h>
-#endif
 
 enum { GRIDS = 8, ROUNDS = 15 };
 
@@ -65,11 +62,7 @@ int main(int argc, char **argv)
         fputs("usage: bench-voxels quads|brute|source SIDE\n", stderr);
         return 2;
     }
-#ifdef __GLIBC__
-    /* As in the server, freed blocks are used again and not handed back to the system. */
-    mallopt(M_MMAP_THRESHOLD, 4 << 20);
-    mallopt(M_TRIM_THRESHOLD, 8 << 20);
-#endif
+    tune_allocator();
     static struct mm_voxel_mesh meshes[GRIDS];
     int32_t side = (int32_t)strtol(argv[2], NULL, 10);
     mm_memory_init(&memory, NULL);

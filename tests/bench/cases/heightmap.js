@@ -4,21 +4,10 @@ import { State, store } from "../../http/support/assets.js";
 import { MISS } from "../../http/support/expect.js";
 import { startServer } from "../../http/support/server.js";
 import { download, interleave, median } from "../measure.js";
+import { hills } from "../samples.js";
 
 const TILE = 128; // cells a side
 const name = "a tile of a 10,000² height map";
-
-/** Raw 16-bit samples of the same hills, whatever the side. @param {number} side */
-function hills(side) {
-  const wave = Float64Array.from({ length: 2 * side }, (_, i) => Math.sin(i / 41) + Math.sin(i / 7));
-  const samples = new Uint16Array(side * side);
-  for (let row = 0, at = 0; row < side; row++) {
-    for (let column = 0; column < side; column++) {
-      samples[at++] = 32768 + 5000 * (wave[column] * wave[row] + wave[column + row]);
-    }
-  }
-  return Buffer.from(samples.buffer);
-}
 
 /** Whole tiles from every level that has some, spread over the map. @param {number} side */
 function tilesOf(side) {

@@ -1,13 +1,11 @@
 // A hex world's simulation: how it grows, and its climate beside the plain form of the tests.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import path from "node:path";
-import { program } from "../../http/support/server.js";
-import { interleave, median } from "../measure.js";
+import { benchProgram, interleave, median } from "../measure.js";
 
 /** @param {"world" | "climate" | "scatter"} what @param {number} side */
 async function simulate(what, side) {
-  const output = execFileSync(path.join(path.dirname(program), "bench-hex"), [what, `${side}`]);
+  const output = execFileSync(benchProgram("hex"), [what, `${side}`]);
   const [seconds, bytes, shortfall] = output.toString().split(" ").map(Number);
   assert.equal(shortfall, 0, "the land percentage is not met");
   return { ms: seconds * 1000, MB: bytes / 1e6 };

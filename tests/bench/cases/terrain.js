@@ -1,10 +1,11 @@
 // Terrain beside fastnoise-lite and three.js: as many samples and octaves, at the same frequency.
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import FastNoiseLite from "fastnoise-lite";
 import { BufferAttribute, Mesh, MeshStandardMaterial, PlaneGeometry } from "three";
 import { MISS } from "../../http/support/expect.js";
 import { withServer } from "../../http/support/server.js";
-import { download, inProcess, interleave, median } from "../measure.js";
+import { benchProgram, download, inProcess, interleave, median } from "../measure.js";
 import { exportGlb, time, UNCACHED } from "../peers.js";
 
 const [CELLS, SIZE, FEATURE_SIZE, OCTAVES, AMPLITUDE] = [1024, 4096, 800, 6, 160];
@@ -52,7 +53,7 @@ function bareHeights() {
       () => time(() => fillHeights(heights), 3),
     );
     const [ours, peer] = samples.map(median);
-    return [{ name, unit: "ms", ours, peer, peerName: "fastnoise-lite", atMost: 1 / 15 }];
+    return [{ name, unit: "ms", ours, peer, peerName: "fastnoise-lite", atMost: 1 / 25 }];
   }
   return { name, run };
 }
@@ -76,4 +77,15 @@ function overHttp() {
   return { name, run: () => withServer(UNCACHED, measure) };
 }
 
-export default [bareHeights(), overHttp()];
+/** See tiles.c. @returns {import("../run.js").Case} */
+function onTwoWorkers() {
+  const name = "64-cell terrain tiles on two workers";
+  const rateOn = (workers) => async () => Number(execFileSync(benchProgram("tiles"), [workers]));
+  async function run() {
+    const [ours, peer] = (await interleave(rateOn("2"), rateOn("1"))).map(median);
+    return [{ name, unit: "tiles/s", ours, peer, peerName: "one worker", atLeast: 1.6 }];
+  }
+  return { name, run };
+}
+
+export default [bareHeights(), overHttp(), onTwoWorkers()];

@@ -5,8 +5,7 @@ import path from "node:path";
 import { promisify } from "node:util";
 import { gunzipSync } from "node:zlib";
 import Delatin from "delatin";
-import { program } from "../../http/support/server.js";
-import { interleave, median, scratch } from "../measure.js";
+import { benchProgram, interleave, median, scratch } from "../measure.js";
 
 const source = new URL("../../../../shared/data/elevation/N44W072.hgt.gz", import.meta.url);
 const side = 1201;
@@ -20,7 +19,7 @@ function readHeights() {
 
 /** @param {string} file @param {number} maxError @returns {Promise<Result>} */
 async function runOurs(file, maxError) {
-  const driver = path.join(path.dirname(program), "bench-tin");
+  const driver = benchProgram("tin");
   const { stdout } = await promisify(execFile)(driver, [file, `${side}`, `${maxError}`]);
   const [triangles, time] = stdout.split(" ").map(Number);
   return { triangles, time };
@@ -59,7 +58,7 @@ function tin(maxError) {
     };
     return [
       { name: `${name}, size`, unit: "triangles", ...compare((r) => r.triangles), atMost: 1.05 },
-      { name: `${name}, speed`, unit: "grids/s", ...compare((r) => 1000 / r.time), atLeast: 2.5 },
+      { name: `${name}, speed`, unit: "grids/s", ...compare((r) => 1000 / r.time), atLeast: 4 },
     ];
   }
   return { name, run };

@@ -1,14 +1,12 @@
 // The voxel mesher on hills: beside the tests' brute-force mesher, and how it grows.
 import { execFileSync } from "node:child_process";
-import path from "node:path";
-import { program } from "../../http/support/server.js";
-import { interleave, median } from "../measure.js";
+import { benchProgram, interleave, median } from "../measure.js";
 
 /** @typedef {[what: "quads" | "brute" | "source", side: number]} Trial */
 
 /** @param {Trial} trial */
 async function microseconds([what, side]) {
-  const output = execFileSync(path.join(path.dirname(program), "bench-voxels"), [what, `${side}`]);
+  const output = execFileSync(benchProgram("voxels"), [what, `${side}`]);
   return Number(output.toString().split(" ")[0]) * 1e6;
 }
 

@@ -1,0 +1,156 @@
+// Every generator at ten times a size, beside that size: whole requests, in process, by CPU time.
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { createHash } from "node:crypto";
+import { writeFileSync } from "node:fs";
+import path from "node:path";
+import { runProgram } from "../../http/support/server.js";
+import { benchProgram, interleave, median, scratch } from "../measure.js";
+import { footprints, hills, range } from "../samples.js";
+
+/** The side of a square, or of a cube, that is `times` as large. */
+const square = (side, times) => Math.round(side * Math.sqrt(times));
+const cube = (side, times) => Math.round(side * Math.cbrt(times));
+
+/** @param {number} side @param {object} [keys] */
+const surface = (side, keys) => (times) => ({ ...keys, resolution: square(side, times) });
+const revolved = (times) => ({ resolution: [square(1024, times), square(512, times)] });
+const chunk = (place) => (times) => ({ chunk: place, resolution: cube(64, times) });
+const city = (keys) => (times) => ({ ...keys, size: square(600, times) });
+
+function gear(teeth, radius) {
+  return range(teeth, (i) => {
+    const [angle, reach] = [(2 * Math.PI * i) / teeth, radius * (1 + (4 * (i % 2)) / teeth)];
+    return [reach * Math.cos(angle), reach * Math.sin(angle)];
+  });
+}
+
+function voxelHills(times) {
+  const [side, height] = [square(64, times), 24];
+  const cells = range(side * height * side, (i) => {
+    const [x, y, z] = [i % side, Math.floor(i / side) % height, Math.floor(i / side / height)];
+    return y < 12 + 9 * Math.sin(x / 5) * Math.sin(z / 7) ? 1 + (y >> 3) : 0;
+  });
+  return { resolution: [side, height, side], cells };
+}
+
+function torusFile(times) {
+  const resolution = `resolution=${square(128, times)},${square(64, times)}`;
+  return runProgram(["generate", "torus", resolution, "format=stl", "-o", "-"]).stdout;
+}
+
+/**
+ * The parameters for `times` the size, under a generator's name and perhaps a remark. A `source`
+ * is the file's bytes. Sizes are the usual ones, or more where that is too quick to measure.
+ * @type {Record<string, (times: number) => Record<string, any>>}
+ */
+const SIZES = {
+  square_grid: surface(512),
+  triangle_grid: surface(768),
+  hexagon_grid: surface(256),
+  plane: surface(768),
+  box: surface(320),
+  rounded_box: surface(256),
+  uv_sphere: revolved,
+  icosphere: surface(160),
+  cube_sphere: surface(256),
+  octasphere: surface(256),
+  polyhedron: surface(96),
+  cylinder: revolved,
+  cone: revolved,
+  capsule: revolved,
+  torus: revolved,
+  disc: revolved,
+  lathe: (times) => ({
+    profile: range(square(256, times), (i) => [2 + Math.sin(i / 9), i / 50]),
+    resolution: square(512, times),
+  }),
+  extrude: (times) => ({ polygon: [gear(2000 * times, 2), gear(1000 * times, 1)] }),
+  tube: (times) => ({
+    path: range(2000 * times, (i) => [Math.cos(i / 5), i / 100, Math.sin(i / 5)]),
+  }),
+  quads: (times) => ({
+    quads: range(1000 * times, (i) => ({ origin: [0, 0, i], u: [1, 0, 0], v: [0, 1, 0] })),
+  }),
+  // A border keeps its width, and its flat sea would make the small map cheaper for each cell.
+  hex_map: (times) => ({
+    resolution: [square(40, times), square(30, times)],
+    map_border_x: 0,
+    map_border_z: 0,
+  }),
+  terrain: surface(256),
+  waves: surface(256),
+  heightmap: (times) => ({ source: hills(square(384, times)), raw_size: square(384, times) }),
+  "voxel_terrain land": chunk([0, 0, 0]),
+  "voxel_terrain caves": chunk([0, -1, 0]),
+  voxels: voxelHills,
+  ...Object.fromEntries(
+    ["rooms", "caves", "maze"].flatMap((style) => [
+      [`dungeon ${style}`, surface(64, { style })],
+      [`dungeon ${style} grid`, surface(256, { style, format: "json", descriptor: false })],
+    ]),
+  ),
+  "city grid": city({ streets: "grid", resolution: 3 }),
+  "city radial": city({ streets: "radial", resolution: 2 }),
+  "city organic": city({ streets: "organic", resolution: 2, hills: 30 }),
+  buildings: (times) => ({ geojson: footprints(1000 * times) }),
+  mesh: (times) => ({ source: torusFile(times) }),
+  group: (times) => ({
+    items: range(40 * times, (i) => ({
+      generator: "icosphere",
+      ops: [{ op: "transform", translate: [2 * i, 0, 0] }],
+    })),
+  }),
+};
+
+const generatorOf = (row) => row.split(" ")[0];
+
+/** @param {string} row @param {number} times */
+function measurerOf(row, times) {
+  const request = { generator: generatorOf(row), format: "bin", ...SIZES[row](times) };
+  const files = [];
+  if (request.source) {
+    const id = createHash("sha256").update(request.source).digest("hex");
+    files.push(path.join(scratch, id));
+    writeFileSync(files[0], request.source);
+    request.source = id;
+  }
+  const input = JSON.stringify(request);
+  return async () => {
+    const output = execFileSync(benchProgram("growth"), files, { input });
+    const [seconds, memory, bytes] = output.toString().split(" ").map(Number);
+    return { ms: seconds * 1000, KB: memory / 1000, bytes };
+  };
+}
+
+/** @param {string} row @returns {import("../run.js").Case} */
+function tenfold(row) {
+  const name = `tenfold ${row}`;
+  async function run() {
+    const samples = await interleave(measurerOf(row, 10), measurerOf(row, 1));
+    const compare = (unit) => {
+      const [ours, peer] = samples.map((runs) => median(runs.map((one) => one[unit])));
+      return { unit, ours, peer, peerName: "a tenth" };
+    };
+    const size = compare("bytes");
+    assert.ok(size.ours > 3 * size.peer, `${name} has hardly grown`);
+    return [
+      { name: `${name}, time`, ...compare("ms"), atMost: row === "hex_map" ? 16 : 13 },
+      { name: `${name}, memory`, ...compare("KB"), atMost: 11 },
+    ];
+  }
+  return { name, run };
+}
+
+async function checkCoverage() {
+  const covered = new Set(Object.keys(SIZES).map(generatorOf));
+  const catalogue = execFileSync(benchProgram("growth"), ["--generators"]).toString().split("\n");
+  const missing = catalogue.filter((generator) => generator && !covered.has(generator));
+  assert.deepEqual(missing, [], "these generators need a row in SIZES");
+  return [];
+}
+
+export default [
+  { name: "tenfold has every generator", run: checkCoverage },
+  ...Object.keys(SIZES).map(tenfold),
+];

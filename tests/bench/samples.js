@@ -1,0 +1,35 @@
+// Inputs of any size.
+
+/** @template T @param {number} length @param {(index: number) => T} item */
+export const range = (length, item) => Array.from({ length }, (_, i) => item(i));
+
+/** Raw 16-bit samples of the same hills, whatever the side. @param {number} side */
+export function hills(side) {
+  const wave = Float64Array.from({ length: 2 * side }, (_, i) => Math.sin(i / 41) + Math.sin(i / 7));
+  const samples = new Uint16Array(side * side);
+  for (let row = 0, at = 0; row < side; row++) {
+    for (let column = 0; column < side; column++) {
+      samples[at++] = 32768 + 5000 * (wave[column] * wave[row] + wave[column + row]);
+    }
+  }
+  return Buffer.from(samples.buffer);
+}
+
+const OUTLINE = [0, 0, 9, 0, 9, 5, 7, 5, 7, 9, 0, 9, 0, 0];
+const COURTYARD = [2, 2, 2, 6, 5, 6, 5, 2, 2, 2];
+
+function featureAt(number) {
+  const [column, row] = [number % 100, Math.floor(number / 100)];
+  const ring = (steps) =>
+    Array.from({ length: steps.length / 2 }, (_, i) => [
+      (400000 + 12 * column + steps[2 * i]) / 5e4,
+      (2500000 + 12 * row + steps[2 * i + 1]) / 5e4,
+    ]);
+  const geometry = { type: "Polygon", coordinates: [OUTLINE, COURTYARD].map(ring) };
+  return { type: "Feature", properties: { height: `${6 + (number % 20)} m` }, geometry };
+}
+
+/** GeoJSON of buildings with courtyards. @param {number} count */
+export function footprints(count) {
+  return { type: "FeatureCollection", features: range(count, featureAt) };
+}
