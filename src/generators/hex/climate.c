@@ -7,7 +7,7 @@
 enum {
     CYCLES = 40,
     MARGIN = 8,     /* floats on either side of a row */
-    FIELDS = 4,     /* in a row, and in its shares */
+    FIELDS = 4,     /* in a row */
     SHARE_ROWS = 4, /* three in turn, and zeros for beyond the map */
     OFF_MAP = 100,  /* a view so high that no water flows there */
 };
@@ -40,23 +40,28 @@ static struct mm_hex_row row_at(const struct climate *climate, int32_t row)
                                climate->submerged + start,
                                climate->moisture + start,
                                climate->clouds + start,
-                               climate->world->columns};
+                               climate->world->columns,
+                               (ptrdiff_t)climate->stride};
 }
 
-static struct mm_hex_shares shares_of(const struct climate *climate, int32_t row, int32_t offset)
+static float *shares_of(const struct climate *climate, int32_t row, int32_t offset)
 {
     int32_t slot = row >= 0 && row < climate->world->rows ? row % (SHARE_ROWS - 1) : SHARE_ROWS - 1;
-    float *first = climate->shares + start_of(climate, FIELDS * slot) + offset;
-    size_t stride = climate->stride;
-    return (struct mm_hex_shares){first, first + stride, first + 2 * stride, first + 3 * stride};
+    return climate->shares + start_of(climate, MM_HEX_SHARES * slot) + offset;
+}
+
+static float share_of(const struct climate *climate, struct mm_hex_cell cell, int share)
+{
+    return shares_of(climate, cell.row, cell.column)[(size_t)share * climate->stride];
 }
 
 static void give(const struct climate *climate, int32_t z)
 {
     struct mm_hex_row row = row_at(climate, z);
-    struct mm_hex_shares shares = shares_of(climate, z, 0);
-    MM_KERNEL_CHOOSE(mm_hex_give)(&climate->weather, &row, &shares);
-    shares.cloud[row.columns] = shares.runoff[row.columns] = shares.seepage[row.columns] = 0;
+    float *shares = shares_of(climate, z, 0);
+    MM_KERNEL_CHOOSE(mm_hex_give)(&climate->weather, &row, shares);
+    for (int share = 0; share < MM_HEX_SHARES; share++)
+        shares[share * row.stride + row.columns] = 0;
 }
 
 struct giver {
@@ -94,8 +99,7 @@ static void gather_at_seam(const struct climate *climate, struct mm_hex_cell cel
     struct giver givers[MM_HEX_SIDES];
     int count = list_givers(climate->world, cell, givers);
     int32_t number = mm_hex_settle(climate->world, &cell);
-    float view = views_of(climate, cell.row)[cell.column],
-          kept = *shares_of(climate, cell.row, cell.column).kept;
+    float kept = share_of(climate, cell, MM_HEX_KEPT);
     float moisture = 0, clouds = 0;
     bool had_turn = false;
     for (const struct giver *giver = givers; giver < givers + count; giver++) {
@@ -103,10 +107,9 @@ static void gather_at_seam(const struct climate *climate, struct mm_hex_cell cel
             moisture = with_kept(moisture, kept);
             had_turn = true;
         }
-        struct mm_hex_shares shares = shares_of(climate, giver->cell.row, giver->cell.column);
-        float from = views_of(climate, giver->cell.row)[giver->cell.column];
-        moisture += view < from ? *shares.runoff : view == from ? *shares.seepage : 0;
-        clouds += *shares.cloud * climate->weather.wind[giver->direction];
+        moisture += share_of(climate, giver->cell, mm_hex_turn(giver->direction, 3));
+        clouds +=
+            share_of(climate, giver->cell, MM_HEX_CLOUD) * climate->weather.wind[giver->direction];
     }
     moisture = had_turn ? moisture : with_kept(moisture, kept);
     size_t at = start_of(climate, cell.row) + (size_t)cell.column;
@@ -123,8 +126,8 @@ static void run_cycle(const struct climate *climate)
         if (z + 1 < world->rows)
             give(climate, z + 1);
         struct mm_hex_row row = row_at(climate, z);
-        struct mm_hex_shares shares[] = {shares_of(climate, z - 1, z & 1), shares_of(climate, z, 0),
-                                         shares_of(climate, z + 1, z & 1)};
+        const float *shares[] = {shares_of(climate, z - 1, z & 1), shares_of(climate, z, 0),
+                                 shares_of(climate, z + 1, z & 1)};
         MM_KERNEL_CHOOSE(mm_hex_gather)(&climate->weather, &row, shares);
         if (world->wrap) {
             gather_at_seam(climate, (struct mm_hex_cell){0, z});
@@ -174,10 +177,13 @@ bool mm_hex_run_climate(struct mm_hex_making *making, struct mm_error *err)
     struct mm_hex_world *world = making->world;
     size_t stride = (size_t)mm_round_up((uint64_t)world->columns, MARGIN) + 2 * (size_t)MARGIN;
     size_t field = stride * (size_t)(world->rows + 2);
-    float *block = mm_zalloc(&making->work->memory, FIELDS * (field + SHARE_ROWS * stride),
-                             sizeof(float), err);
-    if (!block)
+    float *allocated = mm_zalloc(&making->work->memory,
+                                 FIELDS * field + stride * SHARE_ROWS * MM_HEX_SHARES + MARGIN,
+                                 sizeof(float), err);
+    if (!allocated)
         return false;
+    /* Vectors that straddle cache lines are slow. */
+    float *block = allocated + (0 - (uintptr_t)allocated) / sizeof(float) % MARGIN;
     struct climate climate = {world,
                               weather_of(making->options),
                               stride,
@@ -196,6 +202,6 @@ bool mm_hex_run_climate(struct mm_hex_making *making, struct mm_error *err)
     for (int32_t z = 0; z < world->rows; z++)
         memcpy(world->moisture + (size_t)z * (size_t)world->columns,
                climate.moisture + start_of(&climate, z), (size_t)world->columns * sizeof(float));
-    mm_free(&making->work->memory, block);
+    mm_free(&making->work->memory, allocated);
     return true;
 }

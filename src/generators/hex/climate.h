@@ -19,12 +19,12 @@ struct mm_hex_row {
     const uint32_t *submerged;                   /* all ones or zero */
     float *moisture, *clouds;
     int32_t columns;
+    ptrdiff_t stride; /* floats from one row to the next */
 };
 
-/* What a row's cells give each neighbour, and the moisture that they keep. */
-struct mm_hex_shares {
-    float *cloud, *runoff, *seepage, *kept;
-};
+/* What a row's cells give their neighbours, as rows of floats `stride` apart: the water that flows
+ * in each direction, then the cloud for each neighbour, and the moisture that they keep. */
+enum { MM_HEX_CLOUD = MM_HEX_SIDES, MM_HEX_KEPT, MM_HEX_SHARES };
 
 struct mm_hex_weather {
     float evaporation, precipitation, runoff, seepage;
@@ -32,13 +32,14 @@ struct mm_hex_weather {
     float wind[MM_HEX_SIDES]; /* the weight of the clouds from the neighbour in each direction */
 };
 
+/* Overwrites the row's moisture. */
 MM_KERNEL_DECLARE(void, mm_hex_give,
                   (const struct mm_hex_weather *weather, const struct mm_hex_row *row,
-                   const struct mm_hex_shares *shares));
+                   float *shares));
 
 /* shares[] are of the rows to the south, here and to the north, offset as the views are. */
 MM_KERNEL_DECLARE(void, mm_hex_gather,
                   (const struct mm_hex_weather *weather, const struct mm_hex_row *row,
-                   const struct mm_hex_shares shares[3]));
+                   const float *const shares[3]));
 
 #endif
