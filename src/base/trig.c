@@ -46,6 +46,7 @@ static double atan_of_ratio(double ratio)
     for (int i = 0; i < 2; i++)
         ratio /= 1 + sqrt(1 + ratio * ratio);
     double square = ratio * ratio, sum = 0;
+#pragma GCC unroll 13 /* which turns the divisions into constants */
     for (int n = 25; n > 0; n -= 2)
         sum = 1.0 / n - sum * square;
     return 4 * ratio * sum;

@@ -58,14 +58,19 @@ void mm_build_surface(struct mm_mesh_builder *builder, const struct mm_vertex *v
     add_triangles(builder, part, vertex_count, corners, triangle_count);
 }
 
-static struct mm_vertex vertex_at(const struct mm_mesh_builder *builder,
-                                  const struct mm_vec3 *points, const struct mm_color *colors,
-                                  uint32_t number)
+/* Leaves the frame and uv unset. In place, since copying a struct just after its members were
+ * stored stalls the CPU. */
+static inline void start_vertex(struct mm_vertex *vertex, const struct mm_mesh_builder *builder,
+                                const struct mm_vec3 *points, const struct mm_color *colors,
+                                uint32_t number)
 {
-    struct mm_color color = colors ? colors[number] : builder->color;
-    struct mm_vertex vertex = {.color = {color.r, color.g, color.b, 1}, .id = builder->id};
-    mm_vec3_store(vertex.position, points[number]);
-    return vertex;
+    const struct mm_color *color = colors ? &colors[number] : &builder->color;
+    mm_vec3_store(vertex->position, points[number]);
+    vertex->color[0] = color->r;
+    vertex->color[1] = color->g;
+    vertex->color[2] = color->b;
+    vertex->color[3] = 1;
+    vertex->id = builder->id;
 }
 
 static void add_lone_triangle(struct mm_mesh_builder *builder, const struct mm_vec3 *points,
@@ -73,7 +78,7 @@ static void add_lone_triangle(struct mm_mesh_builder *builder, const struct mm_v
 {
     struct mm_vertex vertices[3];
     for (int k = 0; k < 3; k++)
-        vertices[k] = vertex_at(builder, points, colors, corners[k]);
+        start_vertex(&vertices[k], builder, points, colors, corners[k]);
     struct mm_vec3 facet =
         mm_facet(vertices[0].position, vertices[1].position, vertices[2].position);
     if (mm_vec3_is_zero(facet))
@@ -86,13 +91,14 @@ static void add_lone_triangle(struct mm_mesh_builder *builder, const struct mm_v
 }
 
 /* Whether it lies in the plane, and is too wide for the rounding of its uvs to show. */
-static bool is_plain(const struct mm_vertex *vertices, const uint32_t corners[3],
-                     struct mm_vec3 normal)
+static inline bool is_plain(const struct mm_vertex *vertices, const uint32_t corners[3],
+                            struct mm_vec3 normal)
 {
     const float *a = vertices[corners[0]].position, *b = vertices[corners[1]].position,
                 *c = vertices[corners[2]].position;
     struct mm_vec3 facet = mm_facet(a, b, c);
     double along = mm_vec3_dot(facet, normal), reach = 0, span = 0;
+#pragma GCC unroll 3
     for (int axis = 0; axis < 3; axis++) {
         reach += fabsf(a[axis]);
         span += fabsf(b[axis] - a[axis]) + fabsf(c[axis] - a[axis]);
@@ -139,7 +145,7 @@ void mm_build_patch(struct mm_mesh_builder *builder, const struct mm_vec3 *point
     struct mm_flat_frame frame = mm_flat_frame_of(normal);
     struct mm_vertex *vertices = part->vertices.at + part->vertices.count;
     for (uint32_t i = 0; i < point_count; i++) {
-        vertices[i] = vertex_at(builder, points, colors, i);
+        start_vertex(&vertices[i], builder, points, colors, i);
         mm_flat_frame_apply(&frame, &vertices[i]);
     }
     size_t first_index = part->indices.count;
@@ -157,7 +163,7 @@ void mm_build_patch(struct mm_mesh_builder *builder, const struct mm_vec3 *point
     for (const uint32_t *at = corners; plain < triangle_count && at < end; at += 3) {
         struct mm_vertex own[3];
         for (int k = 0; k < 3; k++)
-            own[k] = vertex_at(builder, points, colors, at[k]);
+            start_vertex(&own[k], builder, points, colors, at[k]);
         if (!is_plain(own, (const uint32_t[]){0, 1, 2}, normal))
             add_lone_triangle(builder, points, colors, at);
     }

@@ -21,10 +21,12 @@ static const struct mm_sheet *sheet_of(const struct mm_sheaf *sheaf, uint32_t nu
 static void spread(const struct mm_sheet_vertex *vertex, unsigned wanted, struct mm_block *out,
                    uint32_t at)
 {
+#pragma GCC unroll 3
     for (int axis = 0; axis < 3; axis++)
         out->position[axis][at] = vertex->corner.position[axis];
     if (wanted == MM_WANT(MM_POSITION))
         return;
+#pragma GCC unroll 3
     for (int axis = 0; axis < 3; axis++) {
         out->normal[axis][at] = vertex->normal[axis];
         out->tangent[axis][at] = vertex->tangent[axis];
@@ -54,6 +56,7 @@ static void fill_triangles(const void *state, uint32_t first, uint32_t count, ui
     for (uint32_t number = first; number < first + count; number++) {
         while (number - sheet->first_triangle >= sheet->triangle_count)
             sheet++;
+#pragma GCC unroll 3
         for (int corner = 0; corner < 3; corner++)
             *out++ = sheet->first_vertex + sheet->triangles[number - sheet->first_triangle][corner];
     }

@@ -50,8 +50,8 @@ static void put(float out[3], struct mm_vec3 value)
     out[2] = mm_to_float(value.z);
 }
 
-static uint32_t add_vertex(struct mm_sheet *sheet, const struct mm_corner *corner,
-                           const struct frame *frame, uint32_t id)
+static inline uint32_t add_vertex(struct mm_sheet *sheet, const struct mm_corner *corner,
+                                  const struct frame *frame, uint32_t id)
 {
     struct mm_sheet_vertex *vertex = &sheet->vertices[sheet->vertex_count];
     vertex->corner = *corner;
@@ -69,7 +69,7 @@ struct faces {
     unsigned count;
 };
 
-static bool agrees(const struct frame *a, const struct frame *b, double least_cosine)
+static inline bool agrees(const struct frame *a, const struct frame *b, double least_cosine)
 {
     return mm_vec3_dot(a->normal, b->normal) > least_cosine &&
            mm_vec3_dot(a->along_u, b->along_u) > 0.5 && a->handedness == b->handedness;

@@ -26,6 +26,7 @@ static void choose_secret(void)
 static inline uint32_t hash_words(const void *bytes, size_t count)
 {
     uint64_t sum = 0;
+#pragma GCC unroll 17
     for (size_t i = 0; i < count; i++) {
         uint32_t word;
         memcpy(&word, (const char *)bytes + i * sizeof word, sizeof word);

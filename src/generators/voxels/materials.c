@@ -31,7 +31,7 @@ void mm_world_palette(struct mm_voxel_palette *palette)
         palette->part[number] = looks[number].part;
         for (int channel = 0; channel < 3; channel++) {
             unsigned encoded = looks[number].color >> (16 - 8 * channel) & 0xFF;
-            palette->color[number][channel] = (float)mm_from_srgb(encoded / 255.0);
+            palette->color[number][channel] = (float)mm_from_srgb_byte(encoded);
         }
         palette->color[number][3] = 1;
     }

@@ -53,6 +53,7 @@ double mm_noise3d_at(const struct mm_noise3d *noise, struct mm_vec3 point)
     /* For the near and the far side of the cell, on each axis. */
     uint64_t keys[3][2];
     double distances[3][2], weights[3][2];
+#pragma GCC unroll 3
     for (int axis = 0; axis < 3; axis++) {
         double along = mm_vec3_dot(noise->axes[axis], point) + noise->offset[axis];
         double cell = floor(along), t = along - cell;
@@ -65,6 +66,7 @@ double mm_noise3d_at(const struct mm_noise3d *noise, struct mm_vec3 point)
         weights[axis][1] = fade;
     }
     double sum = 0;
+#pragma GCC unroll 8
     for (unsigned corner = 0; corner < 8; corner++) {
         unsigned x = corner & 1, y = corner >> 1 & 1, z = corner >> 2;
         uint64_t bits =

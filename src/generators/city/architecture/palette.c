@@ -55,7 +55,7 @@ struct mm_scheme mm_scheme_pick(enum mm_palette palette, struct mm_random *rando
 
 struct mm_color mm_paint(uint32_t srgb)
 {
-    return (struct mm_color){(float)mm_from_srgb((srgb >> 16) / 255.0),
-                             (float)mm_from_srgb((srgb >> 8 & 255) / 255.0),
-                             (float)mm_from_srgb((srgb & 255) / 255.0)};
+    return (struct mm_color){(float)mm_from_srgb_byte(srgb >> 16 & 255),
+                             (float)mm_from_srgb_byte(srgb >> 8 & 255),
+                             (float)mm_from_srgb_byte(srgb & 255)};
 }

@@ -26,9 +26,9 @@ static const struct scheme tower_schemes[] = {
 
 static struct mm_color linear(int32_t color, double shade)
 {
-    return (struct mm_color){(float)(mm_from_srgb((color >> 16) / 255.0) * shade),
-                             (float)(mm_from_srgb((color >> 8 & 255) / 255.0) * shade),
-                             (float)(mm_from_srgb((color & 255) / 255.0) * shade)};
+    return (struct mm_color){(float)(mm_from_srgb_byte(color >> 16 & 255) * shade),
+                             (float)(mm_from_srgb_byte(color >> 8 & 255) * shade),
+                             (float)(mm_from_srgb_byte(color & 255) * shade)};
 }
 
 static struct mm_color color_or(int32_t given, int32_t usual, struct mm_random *random)
