@@ -5,7 +5,7 @@ export const range = (length, item) => Array.from({ length }, (_, i) => item(i))
 
 /** Raw 16-bit samples of the same hills, whatever the side. @param {number} side */
 export function hills(side) {
-  const wave = Float64Array.from({ length: 2 * side }, (_, i) => Math.sin(i / 41) + Math.sin(i / 7));
+  const wave = range(2 * side, (i) => Math.sin(i / 41) + Math.sin(i / 7));
   const samples = new Uint16Array(side * side);
   for (let row = 0, at = 0; row < side; row++) {
     for (let column = 0; column < side; column++) {
