@@ -10,8 +10,8 @@ struct tile {
     struct mm_terrain_square square;
     struct mm_landform form;
     struct mm_relief relief;
-    const struct mm_source *source;
-    struct mm_edit *edits; /* those that touch it */
+    const struct mm_part *land; /* not reached through the source, which ops replace */
+    struct mm_edit *edits;      /* those that touch it */
     size_t edit_count;
     float *heights;      /* from the apron's corner */
     size_t side, across; /* samples with the apron, and patches in a row */
@@ -148,7 +148,7 @@ static void write_data(const void *state, struct mm_text *out)
 {
     const struct mm_relief *relief = state;
     const struct tile *tile = relief->owner;
-    const struct mm_bounds *land = &tile->source->parts[0].bounds;
+    const struct mm_bounds *land = &tile->land->bounds;
     mm_json_floats(out, "height_range", (const float[]){land->min[1], land->max[1]}, 2);
     mm_json_doubles(out, "cell_size", relief->cell_size, 2);
     mm_json_double(out, "max_error", relief->max_error);
@@ -186,13 +186,13 @@ bool mm_terrain_prepare(const struct mm_terrain *terrain, struct mm_terrain_squa
     double size = terrain->size * (double)square.span, height = common_height(terrain, skirt);
     tile->terrain = terrain;
     tile->square = square;
-    tile->source = source;
     tile->relief = relief_of(terrain, size, skirt);
     tile->relief.owner = tile;
     mm_landform_init(&tile->form, &terrain->form);
     if (!mm_relief_check(&tile->relief, source, err) || !add_heights(tile, work, err) ||
         !mm_relief_add(&tile->relief, source, work, err))
         return false;
+    tile->land = source->parts;
     source->origin[0] = coordinate(terrain, square, 0, 0);
     source->origin[2] = coordinate(terrain, square, 1, 0);
     source->lattice_unit = size;

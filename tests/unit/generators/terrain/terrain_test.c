@@ -183,6 +183,29 @@ TEST_EACH(heights_use_their_range_and_keep_to_it, 3)
     made_free(made);
 }
 
+static json_t *height_range_after(const char *ops)
+{
+    struct made *made = make("terrain.json?resolution=4&ops=%s", ops);
+    json_t *reply = json_loads(made_bytes(made), 0, NULL);
+    json_t *range = json_incref(json_object_get(json_object_get(reply, "data"), "height_range"));
+    json_decref(reply);
+    made_free(made);
+    return range;
+}
+
+TEST(data_is_of_the_land_whatever_ops_leave_of_it)
+{
+    static const char *const ops[] = {"[{\"op\":\"transform\",\"scale\":2}]", "fracture",
+                                      "[{\"op\":\"cut\",\"point\":[0,9000,0],\"keep\":\"front\"}]"};
+    json_t *plain = height_range_after("[]");
+    for (size_t i = 0; i < MM_COUNT_OF(ops); i++) {
+        json_t *after = height_range_after(ops[i]);
+        ck_assert_msg(json_equal(after, plain), "%s", ops[i]);
+        json_decref(after);
+    }
+    json_decref(plain);
+}
+
 TEST(compact_tiles_share_one_lattice)
 {
     double step = 0;
