@@ -6,80 +6,29 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { test } from "node:test";
 import { Vector3 } from "three";
-import { OBJLoader } from "three/addons/loaders/OBJLoader.js";
-import { PLYLoader } from "three/addons/loaders/PLYLoader.js";
-import { STLLoader } from "three/addons/loaders/STLLoader.js";
-import { exampleShapes, readBin } from "./support/gltf.js";
+import { FILE_FORMATS, assertFaithfulFile } from "./support/faithful.js";
+import { exampleShapes } from "./support/gltf.js";
 import { serverTest } from "./support/server.js";
 
-const arrayBuffer = (body) => new Uint8Array(body).buffer;
-
-// `read` gives geometries that have three vertices to a triangle.
-const FORMATS = {
-  obj: {
-    type: "model/obj",
-    space: "opengl",
-    names: ["position", "normal", "uv"],
-    read: (body) => new OBJLoader().parse(String(body)).children.map((mesh) => mesh.geometry),
-  },
-  stl: {
-    type: "model/stl",
-    space: "blender",
-    names: ["position"],
-    read: (body) => [new STLLoader().parse(arrayBuffer(body))],
-  },
-  ply: {
-    type: "application/octet-stream",
-    space: "opengl",
-    names: ["position", "normal", "uv"],
-    read: (body) => [new PLYLoader().parse(arrayBuffer(body)).toNonIndexed()],
-  },
-};
-
-async function assertFaithful(server, request) {
-  const { type, space, names, read } = FORMATS[request.format];
-  const label = JSON.stringify(request);
-  const bin = readBin((await server.mesh({ space, ...request, format: "bin" })).body);
-  const { body, headers } = await server.mesh(request);
-  assert.equal(headers["content-type"], type);
-  let corner = 0;
-  for (const { attributes } of read(body)) {
-    const { count } = attributes.position;
-    for (const name of names) {
-      const [found, expected] = [attributes[name], bin.attributes[name]];
-      for (let i = 0; i < count; i++) {
-        const vertex = bin.index(corner + i);
-        for (let axis = 0; axis < found.itemSize; axis++) {
-          if (!Object.is(found.getComponent(i, axis), expected(vertex, axis))) {
-            assert.fail(`${label}: ${name} of vertex ${vertex}`);
-          }
-        }
-      }
-    }
-    corner += count;
-  }
-  assert.equal(corner, bin.descriptor.index_count, label);
-}
-
-for (const format of Object.keys(FORMATS)) {
+for (const format of Object.keys(FILE_FORMATS)) {
   serverTest(`three.js finds in every example's ${format} what bin holds`, [], async (server) => {
     for (const shape of await exampleShapes(server)) {
-      await assertFaithful(server, { ...shape, format });
+      await assertFaithfulFile(server, { ...shape, format });
     }
     const tiny = { generator: "box", size: [1e-5, 1e-6, 7e-5], resolution: 3 };
-    await assertFaithful(server, { ...tiny, format, space: "unity" });
+    await assertFaithfulFile(server, { ...tiny, format, space: "unity" });
   });
 
   const small = ["--cache-size", "0", "--max-memory", "1M"];
   serverTest(`${format} streams through less memory than it takes`, small, async (server) => {
-    await assertFaithful(server, { generator: "plane", resolution: 150, format });
+    await assertFaithfulFile(server, { generator: "plane", resolution: 150, format });
   });
 }
 
 serverTest("STL normals point outward in every space", [], async (server) => {
   for (const space of ["gltf", "opengl", "unity", "godot", "blender"]) {
     const { body } = await server.mesh({ generator: "box", size: 2, format: "stl", space });
-    const { position, normal } = FORMATS.stl.read(body)[0].attributes;
+    const { position, normal } = FILE_FORMATS.stl.read(body)[0].attributes;
     assert.equal(position.count, 36);
     for (let i = 0; i < position.count; i++) {
       const [p, n] = [position, normal].map((from) => new Vector3().fromBufferAttribute(from, i));
@@ -93,7 +42,7 @@ async function assertAssimpCounts(server, folder) {
     const { body } = await server.mesh({ ...shape, format: "json" });
     const { vertex_count, index_count } = JSON.parse(body);
     // assimp refuses any file without faces.
-    for (const format of index_count ? Object.keys(FORMATS) : []) {
+    for (const format of index_count ? Object.keys(FILE_FORMATS) : []) {
       const file = join(folder, `mesh.${format}`);
       writeFileSync(file, (await server.mesh({ ...shape, format })).body);
       const report = execFileSync("assimp", ["info", file, "--raw"], { encoding: "utf8" });

@@ -1,63 +1,12 @@
 import assert from "node:assert/strict";
-import {
-  LAYOUTS,
-  assertValidGltf,
-  exampleShapes,
-  loadMeshes,
-  readBin,
-  worldPosition,
-} from "./support/gltf.js";
+import { assertFaithfulGltf } from "./support/faithful.js";
+import { LAYOUTS, assertValidGltf, exampleShapes } from "./support/gltf.js";
 import { serverTest } from "./support/server.js";
-
-const THREE_NAMES = { id: "_id", elevation: "_elevation" };
-
-function assertSamePart(mesh, part, bin, label) {
-  const { index, attributes } = mesh.geometry;
-  const { origin, bounds } = bin.descriptor;
-  assert.equal(mesh.material.name, part.name, label);
-  assert.equal(attributes.position.count, part.vertex_count, label);
-  assert.equal(index.count, part.index_count, label);
-  assert.equal(Object.keys(attributes).length, Object.keys(bin.attributes).length, label);
-  for (let corner = 0; corner < part.index_count; corner++) {
-    if (index.getX(corner) + part.first_vertex !== bin.index(part.first_index + corner)) {
-      assert.fail(`${label}: index ${corner}`);
-    }
-  }
-
-  // Both sides work in doubles, so only the order of their sums differs.
-  const tolerance = 1e-12 * Math.max(...[...origin, ...bounds.min, ...bounds.max].map(Math.abs));
-  for (const [name, read] of Object.entries(bin.attributes)) {
-    const attribute = attributes[THREE_NAMES[name] ?? name];
-    for (let vertex = 0; vertex < part.vertex_count; vertex++) {
-      const world = name === "position" && worldPosition(mesh, vertex);
-      for (let axis = 0; axis < attribute.itemSize; axis++) {
-        const expected = read(part.first_vertex + vertex, axis);
-        const same = world
-          ? Math.abs(world[axis] - origin[axis] - expected) <= tolerance
-          : attribute.getComponent(vertex, axis) === expected;
-        if (!same) assert.fail(`${label}: ${name} of vertex ${vertex}`);
-      }
-    }
-  }
-}
-
-/** The GLB and the glTF are valid, and three.js finds in them what `bin` holds. */
-async function assertFaithful(server, request) {
-  const bin = readBin((await server.mesh({ ...request, format: "bin" })).body);
-  for (const format of ["glb", "gltf"]) {
-    const label = JSON.stringify({ ...request, format });
-    const { body } = await server.mesh({ ...request, format });
-    await assertValidGltf(body, label);
-    const meshes = await loadMeshes(body);
-    assert.equal(meshes.length, bin.descriptor.parts.length, label);
-    meshes.forEach((mesh, i) => assertSamePart(mesh, bin.descriptor.parts[i], bin, label));
-  }
-}
 
 for (const layout of LAYOUTS) {
   serverTest(`every example is faithful glTF in ${JSON.stringify(layout)}`, [], async (server) => {
     for (const shape of await exampleShapes(server)) {
-      await assertFaithful(server, { ...shape, layout });
+      await assertFaithfulGltf(server, { ...shape, layout });
     }
   });
 }
@@ -76,7 +25,7 @@ serverTest("every format of every attribute is faithful glTF, or refused", [], a
       const reply = await server.post(request);
       if (reply.status === 200) {
         accepted[name]++;
-        await assertFaithful(server, request);
+        await assertFaithfulGltf(server, request);
       } else {
         assert.equal(JSON.parse(reply.body).code, "invalid_layout", `${layout}: ${reply.body}`);
       }
@@ -90,7 +39,7 @@ serverTest("indices widen before 65535, which glTF forbids", [], async (server) 
   // 65,535 and 65,536 vertices.
   for (const columns of [256, 255]) {
     const resolution = [columns, 510 - columns];
-    await assertFaithful(server, { generator: "plane", resolution, layout: ["position"] });
+    await assertFaithfulGltf(server, { generator: "plane", resolution, layout: ["position"] });
   }
 });
 

@@ -1,4 +1,4 @@
-unit_sources += %D%/ops_registry_test.c %D%/steps_test.c
+unit_sources += %D%/matrix_test.c %D%/ops_registry_test.c %D%/steps_test.c
 include %D%/shape/local.mk
 include %D%/reduce/local.mk
 include %D%/cut/local.mk

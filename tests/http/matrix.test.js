@@ -1,0 +1,166 @@
+// Every generator meets every op, layout, index format, space and format, with seeded random
+// parameters. MATRIX_ROUNDS=20 runs twenty times as many.
+import assert from "node:assert/strict";
+import { inflateSync } from "node:zlib";
+import { assertProblem, assertSameBytes, jsonOf } from "./support/expect.js";
+import { assertFaithfulFile, assertFaithfulGltf, assertLossless } from "./support/faithful.js";
+import { LAYOUTS, readBin } from "./support/gltf.js";
+import { RandomRequests } from "./support/random_request.js";
+import { serverTest } from "./support/server.js";
+
+const ROUNDS = Number(process.env.MATRIX_ROUNDS ?? 1);
+const SMALL = 1000; // vertices, at first: some generators make nothing so small
+const MAX_TRIES = 200;
+
+/** What each space makes of glTF's axes, and of the order of a triangle's corners. */
+const SPACES = {
+  gltf: [(x, y, z) => [x, y, z], [0, 1, 2]],
+  opengl: [(x, y, z) => [x, y, z], [0, 1, 2]],
+  unity: [(x, y, z) => [x, y, 0 - z], [0, 2, 1]],
+  godot: [(x, y, z) => [x, y, z], [0, 2, 1]],
+  blender: [(x, y, z) => [x, 0 - z, y], [0, 1, 2]],
+};
+
+const binOf = async (server, request) =>
+  readBin((await server.mesh({ ...request, format: "bin" })).body);
+
+/** The container holds the triangles of the plainest layout, in its own space. */
+async function assertFaithfulBin(server, request) {
+  const label = JSON.stringify(request);
+  const { descriptor, attributes, index } = await binOf(server, request);
+  const plain = await binOf(server, { ...request, layout: "position", space: null });
+  const [convert, corners] = SPACES[request.space];
+  const { decode } = descriptor.vertex_buffers
+    .flatMap((buffer) => buffer.attributes)
+    .find(({ name }) => name === "position");
+  const tolerance = decode ? decode.scale / 32767 : 0;
+  assert.equal(descriptor.index_count, plain.descriptor.index_count, label);
+  assert.deepEqual(descriptor.origin, convert(...plain.descriptor.origin), label);
+  for (let at = 0; at < descriptor.index_count; at++) {
+    const vertex = plain.index(at - (at % 3) + corners[at % 3]);
+    const expected = convert(...[0, 1, 2].map((axis) => plain.attributes.position(vertex, axis)));
+    const near = (value, axis) => Math.abs(attributes.position(vertex, axis) - value) <= tolerance;
+    if (index(at) !== vertex || !expected.every(near)) assert.fail(`${label}: corner ${at}`);
+  }
+}
+
+async function assertFaithfulBuffers(server, request) {
+  const { descriptor, payload } = await binOf(server, request);
+  const { vertex_count, vertex_buffers } = descriptor;
+  for (const [buffer, { offset, stride }] of vertex_buffers.entries()) {
+    const { body } = await server.mesh({ ...request, buffer });
+    const expected = payload.subarray(offset, offset + stride * vertex_count);
+    assertSameBytes(body, expected, JSON.stringify(request));
+  }
+}
+
+async function assertFaithfulJson(server, request) {
+  const reply = await server.mesh(request);
+  const { request: echo, data, ...descriptor } = jsonOf(reply);
+  assert.deepEqual(descriptor, (await binOf(server, request)).descriptor, JSON.stringify(request));
+  assert.equal((await server.mesh(echo)).headers.etag, reply.headers.etag, JSON.stringify(echo));
+  const alone = jsonOf(await server.mesh({ ...request, descriptor: false }));
+  assert.deepEqual(alone.data, data, JSON.stringify(request));
+}
+
+async function assertWholePicture(server, request) {
+  const { body } = await server.mesh(request);
+  const chunks = [];
+  for (let at = 8; at < body.length; at += 12 + body.readUInt32BE(at)) {
+    if (body.toString("latin1", at + 4, at + 8) === "IDAT") {
+      chunks.push(body.subarray(at + 8, at + 8 + body.readUInt32BE(at)));
+    }
+  }
+  const [width, height] = request.image_size;
+  assert.deepEqual([body.readUInt32BE(16), body.readUInt32BE(20)], [width, height]);
+  assert.equal(inflateSync(Buffer.concat(chunks)).length, height * (1 + 4 * width));
+}
+
+/** Each way out: what it fixes, what it draws, and how it is read back. */
+const BUFFERS = ["layout", "index_format"];
+const OUTPUTS = [
+  [{ format: "glb" }, BUFFERS, assertFaithfulGltf],
+  [{ format: "gltf" }, BUFFERS, assertFaithfulGltf],
+  [{ format: "glb" }, BUFFERS, assertLossless],
+  [{ format: "bin" }, [...BUFFERS, "space"], assertFaithfulBin],
+  [{ format: "bin" }, [...BUFFERS, "space"], assertFaithfulBuffers],
+  [{ format: "json" }, [...BUFFERS, "space"], assertFaithfulJson],
+  [{ format: "obj" }, ["space"], assertFaithfulFile],
+  [{ format: "stl" }, ["space"], assertFaithfulFile],
+  [{ format: "ply" }, ["space"], assertFaithfulFile],
+  [{ format: "png", image_size: [48, 32] }, ["view", "wireframe"], assertWholePicture],
+];
+
+/** The reply, or null if it is a clear refusal: the client's fault, where, and a sentence. */
+async function tryMesh(server, request) {
+  const reply = await server.post(request);
+  if (reply.status === 200) return reply;
+  const label = `${JSON.stringify(request)}: ${reply.body}`;
+  assert.ok([400, 422].includes(reply.status), label);
+  const { code, pointer, detail } = assertProblem(reply, reply.status, jsonOf(reply).code);
+  assert.ok(detail.split(" ").length >= 5, label);
+  // No one parameter is to blame for a size, so there the sentence names the limit's flag.
+  if (["output_too_large", "memory_limit"].includes(code)) assert.match(detail, /--max-/, label);
+  else assert.match(pointer ?? "", /^\/\w/, label);
+  return null;
+}
+
+/** A random shape, halved until it is small, and its descriptor. */
+async function smallShape(server, random, generator) {
+  const half = (value) => (Array.isArray(value) ? value.map(half) : Math.ceil(value / 2));
+  let shape;
+  for (let tries = 0; tries < MAX_TRIES; tries++) {
+    shape ??= random.shape(generator, 2 + (tries >> 1)); // ever nearer to an example
+    const reply = await tryMesh(server, { ...shape, format: "json" });
+    const descriptor = reply && jsonOf(reply);
+    if (!descriptor?.vertex_count) shape = null;
+    else if (descriptor.vertex_count <= SMALL * (1 + tries / 4)) return [shape, descriptor];
+    else if (shape.size > 1) shape.size = half(shape.size);
+    else if (Math.max(...[shape.resolution].flat()) > 1) shape.resolution = half(shape.resolution);
+    else shape = null;
+  }
+  return assert.fail(`${generator.name} made no small shape`);
+}
+
+async function smallRequest(server, random, generator, op) {
+  for (let tries = 0; tries < MAX_TRIES; tries++) {
+    const [shape, descriptor] = await smallShape(server, random, generator);
+    const request = { ...shape, ops: [random.step(op, descriptor)] };
+    if (await tryMesh(server, { ...request, format: "bin" })) return request;
+  }
+  return assert.fail(`${op.name} refused every ${generator.name}`);
+}
+
+async function meetEverything(server, random, generator, ops) {
+  const { properties } = generator.schema;
+  const [nextOp, nextOutput] = [random.deck(ops), random.deck(OUTPUTS)];
+  const decks = {
+    layout: random.deck(LAYOUTS),
+    index_format: random.deck(properties.index_format.enum),
+    space: random.deck(properties.space.enum),
+  };
+  const draw = (key) => [key, decks[key]?.() ?? random.value(properties[key])];
+  let request;
+  for (let left = Math.max(ops.length, OUTPUTS.length); left; left--) {
+    request = await smallRequest(server, random, generator, nextOp());
+    const [fixed, keys, assertReadsBack] = nextOutput();
+    const output = { ...fixed, ...Object.fromEntries(keys.map(draw)) };
+    if (output.view) output.view[1] /= 4; // an elevation
+    await assertReadsBack(server, { ...request, ...output });
+  }
+  // An option that need not suit the format.
+  for (const key of ["layout", "space", "compression"]) {
+    await tryMesh(server, { ...request, ...Object.fromEntries(["format", key].map(draw)) });
+  }
+}
+
+for (let round = 1; round <= ROUNDS; round++) {
+  const name = `every generator works with every op and output, or refuses clearly: round ${round}`;
+  serverTest(name, ["--max-output", "16M"], async (server) => {
+    const { generators, ops } = jsonOf(await server.get("/v1/generators"));
+    const { format } = generators[0].schema.properties;
+    assert.deepEqual(new Set(OUTPUTS.map(([fixed]) => fixed.format)), new Set(format.enum));
+    const random = new RandomRequests(round);
+    for (const generator of generators) await meetEverything(server, random, generator, ops);
+  });
+}

@@ -1,0 +1,131 @@
+// Holds each format, as other people's software reads it, to what `bin` says of the same request.
+import assert from "node:assert/strict";
+import { OBJLoader } from "three/addons/loaders/OBJLoader.js";
+import { PLYLoader } from "three/addons/loaders/PLYLoader.js";
+import { STLLoader } from "three/addons/loaders/STLLoader.js";
+import { assertValidGltf, loadMeshes, readBin, worldPosition } from "./gltf.js";
+
+const THREE_NAMES = { id: "_id", elevation: "_elevation" };
+
+function assertSamePart(mesh, part, bin, label) {
+  const { index, attributes } = mesh.geometry;
+  const { origin, bounds } = bin.descriptor;
+  assert.equal(mesh.material.name, part.name, label);
+  assert.equal(attributes.position.count, part.vertex_count, label);
+  assert.equal(index.count, part.index_count, label);
+  assert.equal(Object.keys(attributes).length, Object.keys(bin.attributes).length, label);
+  for (let corner = 0; corner < part.index_count; corner++) {
+    if (index.getX(corner) + part.first_vertex !== bin.index(part.first_index + corner)) {
+      assert.fail(`${label}: index ${corner}`);
+    }
+  }
+
+  // Both sides work in doubles, so only the order of their sums differs.
+  const tolerance = 1e-12 * Math.max(...[...origin, ...bounds.min, ...bounds.max].map(Math.abs));
+  for (const [name, read] of Object.entries(bin.attributes)) {
+    const attribute = attributes[THREE_NAMES[name] ?? name];
+    for (let vertex = 0; vertex < part.vertex_count; vertex++) {
+      const world = name === "position" && worldPosition(mesh, vertex);
+      for (let axis = 0; axis < attribute.itemSize; axis++) {
+        const expected = read(part.first_vertex + vertex, axis);
+        const same = world
+          ? Math.abs(world[axis] - origin[axis] - expected) <= tolerance
+          : attribute.getComponent(vertex, axis) === expected;
+        if (!same) assert.fail(`${label}: ${name} of vertex ${vertex}`);
+      }
+    }
+  }
+}
+
+/** The GLB and the glTF are valid, and three.js finds in them what `bin` holds. */
+export async function assertFaithfulGltf(server, request) {
+  const bin = readBin((await server.mesh({ ...request, format: "bin" })).body);
+  for (const format of ["glb", "gltf"]) {
+    const label = JSON.stringify({ ...request, format });
+    const { body } = await server.mesh({ ...request, format });
+    await assertValidGltf(body, label);
+    const meshes = await loadMeshes(body);
+    assert.equal(meshes.length, bin.descriptor.parts.length, label);
+    meshes.forEach((mesh, i) => assertSamePart(mesh, bin.descriptor.parts[i], bin, label));
+  }
+}
+
+const bytesOf = ({ array }) => Buffer.from(array.buffer, array.byteOffset, array.byteLength);
+
+function assertSameTriangles(index, part, bin, label) {
+  assert.equal(index.count, part.index_count, label);
+  for (let at = 0; at < index.count; at += 3) {
+    const found = (corner) => index.getX(at + (corner % 3)) + part.first_vertex;
+    const matches = (turn) =>
+      [0, 1, 2].every((i) => found(i + turn) === bin.index(part.first_index + at + i));
+    if (![0, 1, 2].some(matches)) assert.fail(`${label}: triangle ${at / 3}`);
+  }
+}
+
+/** The plain GLB's vertices are those of `bin`: assertFaithfulGltf holds it to that. */
+export async function assertLossless(server, request) {
+  const label = JSON.stringify(request);
+  const bin = readBin((await server.mesh({ ...request, format: "bin" })).body);
+  const plain = (await server.mesh(request)).body;
+  const { body } = await server.mesh({ ...request, compression: "meshopt" });
+  await assertValidGltf(body, label);
+  const [meshes, expected] = [await loadMeshes(body), await loadMeshes(plain)];
+  assert.equal(meshes.length, bin.descriptor.parts.length, label);
+  meshes.forEach(({ geometry, matrixWorld }, i) => {
+    assert.ok(matrixWorld.equals(expected[i].matrixWorld), label);
+    for (const [name, attribute] of Object.entries(expected[i].geometry.attributes)) {
+      assert.ok(bytesOf(geometry.attributes[name]).equals(bytesOf(attribute)), `${label}: ${name}`);
+    }
+    assertSameTriangles(geometry.index, bin.descriptor.parts[i], bin, label);
+  });
+  return plain.length / body.length;
+}
+
+const arrayBuffer = (body) => new Uint8Array(body).buffer;
+
+// `read` gives geometries that have three vertices to a triangle.
+export const FILE_FORMATS = {
+  obj: {
+    type: "model/obj",
+    space: "opengl",
+    names: ["position", "normal", "uv"],
+    read: (body) => new OBJLoader().parse(String(body)).children.map((mesh) => mesh.geometry),
+  },
+  stl: {
+    type: "model/stl",
+    space: "blender",
+    names: ["position"],
+    read: (body) => [new STLLoader().parse(arrayBuffer(body))],
+  },
+  ply: {
+    type: "application/octet-stream",
+    space: "opengl",
+    names: ["position", "normal", "uv"],
+    read: (body) => [new PLYLoader().parse(arrayBuffer(body)).toNonIndexed()],
+  },
+};
+
+export async function assertFaithfulFile(server, request) {
+  const { type, space, names, read } = FILE_FORMATS[request.format];
+  const label = JSON.stringify(request);
+  const bin = readBin((await server.mesh({ space, ...request, format: "bin" })).body);
+  const { body, headers } = await server.mesh(request);
+  assert.equal(headers["content-type"], type);
+  let corner = 0;
+  for (const { attributes } of read(body)) {
+    const { count } = attributes.position;
+    for (const name of names) {
+      const [found, expected] = [attributes[name], bin.attributes[name]];
+      for (let i = 0; i < count; i++) {
+        const vertex = bin.index(corner + i);
+        for (let axis = 0; axis < found.itemSize; axis++) {
+          if (!Object.is(found.getComponent(i, axis), expected(vertex, axis))) {
+            assert.fail(`${label}: ${name} of vertex ${vertex}`);
+          }
+        }
+      }
+    }
+    corner += count;
+  }
+  assert.equal(corner, bin.descriptor.index_count, label);
+}

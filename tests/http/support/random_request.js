@@ -1,0 +1,85 @@
+// Seeded random requests, drawn from the JSON schemas that the server gives.
+import { randomBelow } from "./requests.js";
+
+const MAX_RESOLUTION = 8;
+const MAX_COUNT = 8;
+
+export class RandomRequests {
+  constructor(seed) {
+    this.below = randomBelow(seed);
+  }
+
+  between(low, high) {
+    return low + ((high - low) * this.below(1001)) / 1000;
+  }
+
+  pick(items) {
+    return items[this.below(items.length)];
+  }
+
+  /** A function that gives the items in a random order, and all of them before any comes again. */
+  deck(items) {
+    const left = [];
+    return () => {
+      if (!left.length) left.push(...items);
+      return left.splice(this.below(left.length), 1)[0];
+    };
+  }
+
+  /** A value that the schema allows, with its numbers in the usual range. */
+  value(schema, usual = schema["x-usual"]) {
+    if (schema.anyOf) return this.value(this.pick(schema.anyOf), usual);
+    if (schema.enum) return this.pick(schema.enum);
+    if (schema.type === "boolean") return Boolean(this.below(2));
+    if (schema.type === "array") {
+      const length = Math.min(schema.minItems + this.below(3), schema.maxItems);
+      return Array.from({ length }, () => this.value(schema.items, usual));
+    }
+    const [low, high] = usual ?? [schema.minimum, schema.maximum];
+    const number = Math.min(this.between(low, high), high);
+    return schema.type === "integer" ? Math.round(number) : number;
+  }
+
+  /** One of a generator's examples, for its lists and files, with one in `odds` of the rest random. */
+  shape({ name, schema, examples }, odds) {
+    const [example, shape] = [this.pick(examples), { generator: name }];
+    for (const [key, property] of ownProperties(schema)) {
+      if (key === "resolution" && !example.cells) {
+        const { minimum, maximum } = property.anyOf?.[0] ?? property;
+        shape[key] = this.value(property, [minimum, Math.min(MAX_RESOLUTION, maximum)]);
+      } else if (isPlain(property) && !this.below(odds)) {
+        shape[key] = this.value(property);
+      } else if (key in example) {
+        shape[key] = example[key];
+      }
+    }
+    return shape;
+  }
+
+  /** An item of `ops`, whose points and lengths suit the mesh with this descriptor. */
+  step({ name, schema }, { origin, bounds: { min, max } }) {
+    const step = { op: name };
+    const width = Math.max(...max.map((high, axis) => high - min[axis]));
+    for (const [key, property] of ownProperties(schema)) {
+      if (!this.below(6)) continue;
+      if (property["x-unit"] !== "metres") {
+        step[key] = this.value(property, property.type === "integer" ? [1, MAX_COUNT] : undefined);
+      } else if (property.type === "array") {
+        step[key] = origin.map((start, axis) => start + this.between(min[axis], max[axis]));
+      } else {
+        step[key] = width / 2 ** (2 + this.below(6));
+      }
+    }
+    return step;
+  }
+}
+
+const ownProperties = ({ properties }) =>
+  Object.entries(properties).filter(([, property]) => !property["x-common"]);
+
+/** Whether it is a choice, a switch, a number or a vector. */
+const isPlain = ({ anyOf, enum: choices, type, minItems, maxItems }) =>
+  anyOf ||
+  choices ||
+  ["boolean", "integer", "number"].includes(type) ||
+  (type === "array" && minItems === maxItems);
