@@ -35,10 +35,10 @@ void mm_budget_give(struct mm_budget *budget, size_t size)
 bool mm_budget_could_hold(const struct mm_budget *budget, uint64_t size, struct mm_error *err)
 {
     size_t limit = budget ? budget->limit : SIZE_MAX / 2;
-    return size <= limit ||
-           mm_fail(err, MM_ERR_MEMORY_LIMIT, NULL,
-                   "this request needs at least %s of memory, over the limit of %s (--max-memory)",
-                   mm_size_text(size).text, mm_size_text(limit).text);
+    return size <= limit || mm_fail(err, MM_ERR_MEMORY_LIMIT, NULL,
+                                    "this request needs at least %s of memory, over the limit of "
+                                    "%s (--max-memory); ask for a smaller mesh, or raise the limit",
+                                    mm_size_text(size).text, mm_size_text(limit).text);
 }
 
 static size_t unused(struct mm_budget *budget)

@@ -3,6 +3,9 @@
 
 #include "base/json_writer.h"
 #include "base/size.h"
+#include "generators/group/join.h"
+
+#include <string.h>
 
 enum { SITE_ITEMS = 25 };
 
@@ -38,7 +41,7 @@ static void write_findings(const struct mm_findings *findings, struct mm_text *o
     if (findings->simplified) {
         mm_json_object(out, "simplify");
         mm_json_double(out, "ratio", findings->simplify_ratio);
-        mm_json_double(out, "error", findings->simplify_error);
+        mm_json_double(out, "max_error", findings->simplify_error);
         mm_json_object_end(out);
     }
 }
@@ -99,12 +102,24 @@ static bool inherit(struct mm_work *work, void *state, size_t index, struct mm_e
     return true;
 }
 
+static bool makes_pieces(const struct mm_recipe *recipe)
+{
+    for (size_t i = 0; i < recipe->step_count; i++) {
+        const char *name = recipe->steps[i].op->name;
+        if (!strcmp(name, "cut") || !strcmp(name, "fracture"))
+            return true;
+    }
+    return false;
+}
+
 static bool replace_source(struct mm_work *work, void *state, size_t index, struct mm_error *err)
 {
     (void)index;
     struct making *making = state;
     struct mm_source *source = making->source;
     making->generated = *source;
+    if (mm_recipe_items(making->recipe).count)
+        ((struct mm_join *)source->state)->renumbered = makes_pieces(making->recipe);
     *source = (struct mm_source){
         .limit = source->limit,
         .write_data = write_data,

@@ -62,7 +62,8 @@ static bool fail_for_want_of(struct scan *scan, const char *expected)
 {
     if (peek(scan) < 0)
         return mm_fail(scan->err, MM_ERR_BAD_FILE, NULL,
-                       "the GeoJSON is cut short: it stops in line %zu", line_of(scan, scan->at));
+                       "the GeoJSON is cut short: it stops in line %zu; send the whole file",
+                       line_of(scan, scan->at));
     return mm_fail(scan->err, MM_ERR_BAD_FILE, NULL,
                    "the GeoJSON is not valid JSON: line %zu: %s expected near '%.*s'",
                    line_of(scan, scan->at), expected, (int)MM_MIN(scan->text.end - scan->at, 16),

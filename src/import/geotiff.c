@@ -210,7 +210,8 @@ static bool place(const struct mm_tiff *tiff, const struct mapping *mapping, str
         facts->spacing[axis] = steps[axis] * unit * ground[axis];
         if (!(facts->spacing[axis] >= 1e-12 && facts->spacing[axis] <= 1e12))
             return mm_fail(err, MM_ERR_BAD_FILE, NULL,
-                           "the GeoTIFF's pixel size is %g, not from 1e-12 to 1e12",
+                           "the GeoTIFF's pixel size is %g, not from 1e-12 to 1e12; correct it, as "
+                           "with gdal_edit -tr",
                            facts->spacing[axis]);
     }
     /* A grid in metres may be turned, since the mesh lies along its own axes. */

@@ -15,7 +15,8 @@ bool mm_heights_set_size(struct mm_height_reader *reader, uint64_t columns, uint
                          struct mm_error *err)
 {
     if (!columns || !rows)
-        return mm_fail(err, MM_ERR_BAD_FILE, NULL, "the grid has no samples");
+        return mm_fail(err, MM_ERR_BAD_FILE, NULL,
+                       "the grid has no samples; a surface needs at least 2 by 2");
     if (mm_size_mul(columns, rows) > MM_MOST_SAMPLES)
         return mm_fail(err, MM_ERR_OUTPUT_TOO_LARGE, NULL,
                        "the grid has %" PRIu64 " by %" PRIu64

@@ -78,7 +78,8 @@ static bool check_zlib(const struct mm_inflater *inflater, int status, struct mm
         return false;
     }
     const char *cause = status == Z_BUF_ERROR ? "it is cut short" : inflater->place.z.msg;
-    return mm_fail(err, MM_ERR_BAD_FILE, NULL, "the gzip data is damaged: %s",
+    return mm_fail(err, MM_ERR_BAD_FILE, NULL,
+                   "the gzip data is damaged: %s; compress the file again, or send it plain",
                    cause ? cause : zError(status));
 }
 
@@ -193,7 +194,8 @@ bool mm_input_read(struct mm_input *input, void *out, size_t size, struct mm_err
         if (!size)
             return true;
         if (input->ended)
-            return mm_fail(err, MM_ERR_BAD_FILE, NULL, "the file is cut short, at %s",
+            return mm_fail(err, MM_ERR_BAD_FILE, NULL,
+                           "the file is cut short, at %s; send the whole of it",
                            mm_size_text(input->end_offset).text);
         if (!mm_input_fill(input, err))
             return false;

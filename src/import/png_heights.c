@@ -81,9 +81,10 @@ static bool check_size(struct picture *picture, struct mm_error *err)
         return false;
     uint64_t stored = rows * png_get_rowbytes(picture->png, picture->info);
     if (!reader->facts.gzipped && stored / MOST_DEFLATE_RATIO > reader->input->file_size)
-        return mm_fail(err, MM_ERR_BAD_FILE, NULL,
-                       "the PNG is cut short: it is too small to hold %u by %u pixels",
-                       reader->facts.columns, reader->facts.rows);
+        return mm_fail(
+            err, MM_ERR_BAD_FILE, NULL,
+            "the PNG is cut short: it is too small to hold %u by %u pixels; send the whole file",
+            reader->facts.columns, reader->facts.rows);
     picture->pixel_bytes_left = 2 * stored + 32 * rows + SPARE_PIXEL_BYTES;
     reader->input->promised = picture->pixel_bytes_left + SPARE_CHUNK_BYTES;
     return true;

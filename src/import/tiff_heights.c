@@ -103,7 +103,8 @@ static bool find_palette(struct raster *raster, struct mm_error *err)
     return !raster->picture || raster->photometric != PHOTOMETRIC_PALETTE ||
            (raster->bits <= 16 && TIFFGetField(raster->tiff.handle, TIFFTAG_COLORMAP, palette,
                                                palette + 1, palette + 2)) ||
-           mm_fail(err, MM_ERR_BAD_FILE, NULL, "the TIFF lacks its palette");
+           mm_fail(err, MM_ERR_BAD_FILE, NULL,
+                   "the TIFF lacks its palette; save it as gray or RGB");
 }
 
 static bool read_block_layout(const struct mm_height_reader *reader, struct raster *raster,
@@ -125,7 +126,8 @@ static bool read_block_layout(const struct mm_height_reader *reader, struct rast
     uint64_t plane_size = mm_div_up(columns * pixel_bits, 8) * rows;
     if (!size || size > 4 * plane_size + SPARE_BYTES)
         return mm_fail(err, MM_ERR_BAD_FILE, NULL,
-                       "the TIFF's tiles of %u by %u do not suit its %u by %u pixels",
+                       "the TIFF's tiles of %u by %u do not suit its %u by %u pixels; save it in "
+                       "strips, or in tiles of 256",
                        raster->block_columns, raster->block_rows, columns, rows);
     raster->block_row_size = (size_t)row_size;
     raster->block_size = (size_t)size;
@@ -176,8 +178,9 @@ static bool make_room(struct raster *raster, struct mm_error *err)
         uint64_t size = TIFFGetStrileByteCount(handle, i);
         if (mm_size_add(TIFFGetStrileOffset(handle, i), size) > end)
             return mm_fail(err, MM_ERR_BAD_FILE, NULL,
-                           "the TIFF is cut short: strip or tile %u of %u lies past its end", i + 1,
-                           count);
+                           "the TIFF is cut short: strip or tile %u of %u lies past its end; send "
+                           "the whole file",
+                           i + 1, count);
         largest = MM_MAX(largest, size);
     }
     return mm_tiff_open(&raster->tiff, mm_size_add(largest, raster->block_size), err);

@@ -2,12 +2,12 @@
 
 #include "base/size.h"
 
-#include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+#include <strings.h>
 
-enum { LONGEST_COMPARED = 40, LONGEST_QUOTED = 60, LONGEST_LIST = 300 };
+enum { LONGEST_COMPARED = 40, LONGEST_QUOTED = 60, LONGEST_LIST = 320 };
 
 static int lower(char c)
 {
@@ -107,18 +107,72 @@ struct mm_phrase mm_name_list(const char *const *names)
     return made;
 }
 
-struct mm_phrase mm_name_advice(const char *const *names, const char *text, size_t length)
+/* What other tools call things, and our name for each. */
+static const char *const synonyms[][2] = {
+    {"ball", "uv_sphere"},          {"circle", "disc"},        {"cube", "box"},
+    {"decimate", "simplify"},       {"depth", "size"},         {"detail", "resolution"},
+    {"divisions", "resolution"},    {"donut", "torus"},        {"move", "translate"},
+    {"pixels", "image_size"},       {"position", "translate"}, {"rotate", "transform"},
+    {"rotation", "rotate"},         {"scale", "transform"},    {"segments", "resolution"},
+    {"shatter", "fracture"},        {"slice", "cut"},          {"sphere", "uv_sphere"},
+    {"subdivisions", "resolution"}, {"texcoord", "uv"},        {"translate", "transform"},
+    {"translation", "translate"},   {"triplanar", "box"},      {"width", "size"},
+};
+
+static const char *synonym_among(const char *const *names, const char *text, size_t length)
 {
-    const char *nearest = "";
-    unsigned least = UINT_MAX;
-    for (size_t i = 0; names[i]; i++) {
-        unsigned distance = mm_name_distance(names[i], text, MM_MIN(length, LONGEST_QUOTED));
-        if (distance < least) {
-            least = distance;
-            nearest = names[i];
+    for (size_t i = 0; i < MM_COUNT_OF(synonyms); i++) {
+        const char *ours = synonyms[i][1];
+        if (mm_name_is(synonyms[i][0], text, length) &&
+            mm_name_find(names, ours, strlen(ours)) >= 0)
+            return ours;
+    }
+    return NULL;
+}
+
+/* As "height" is of "wall_height". */
+static bool is_last_word(const char *word, size_t word_length, const char *text, size_t length)
+{
+    return word_length < length && is_separator(text[length - word_length - 1]) &&
+           !strncasecmp(word, text + length - word_length, word_length);
+}
+
+/* The nearest name, if so few slips lie between them that the text could be meant for it. */
+static const char *misspelt_among(const char *const *names, const char *text, size_t length)
+{
+    const char *nearest = NULL;
+    unsigned too_many = length < 5 ? 2 : length < 12 ? 3 : 4;
+    for (; *names; names++) {
+        unsigned distance = mm_name_distance(*names, text, length);
+        if (distance < too_many) {
+            too_many = distance;
+            nearest = *names;
         }
     }
+    return nearest;
+}
+
+static const char *last_word_among(const char *const *names, const char *text, size_t length)
+{
+    for (; *names; names++)
+        if (is_last_word(text, length, *names, strlen(*names)) ||
+            is_last_word(*names, strlen(*names), text, length))
+            return *names;
+    return NULL;
+}
+
+struct mm_phrase mm_name_advice(const char *const *names, const char *text, size_t length)
+{
+    length = MM_MIN(length, LONGEST_QUOTED);
+    const char *meant = synonym_among(names, text, length);
+    if (!meant)
+        meant = misspelt_among(names, text, length);
+    if (!meant)
+        meant = last_word_among(names, text, length);
     struct mm_phrase made = {""};
-    mm_phrase_add(&made, "did you mean \"%s\"? Expected %s", nearest, mm_name_list(names).text);
+    if (meant)
+        mm_phrase_add(&made, "did you mean \"%s\"? Expected %s", meant, mm_name_list(names).text);
+    else
+        mm_phrase_add(&made, "expected %s", mm_name_list(names).text);
     return made;
 }

@@ -85,7 +85,7 @@ static bool explain(const json_error_t *error, const char *text, size_t length,
     const struct mm_value *value = value_at(text, MM_MIN((size_t)error->position, length), top);
     switch (json_error_code(error)) {
     case json_error_duplicate_key:
-        return mm_value_fail(value, err, MM_ERR_REPEATED_KEY, "is given twice");
+        return mm_value_fail(value, err, MM_ERR_REPEATED_KEY, "is given twice; leave one out");
     case json_error_numeric_overflow:
         return mm_value_fail(value, err, MM_ERR_OUT_OF_RANGE,
                              "is too large a number: none may pass 1.79e308");
@@ -124,8 +124,9 @@ static uint32_t utf16_unit(const unsigned char *bytes, bool big_endian)
 static bool from_utf16(const char **text, size_t *length, bool big_endian, struct mm_error *err)
 {
     if (*length % 2)
-        return mm_fail(err, MM_ERR_MALFORMED, NULL,
-                       "the body starts as UTF-16 but has an odd number of bytes");
+        return mm_fail(
+            err, MM_ERR_MALFORMED, NULL,
+            "the body starts as UTF-16 but has an odd number of bytes; send it as UTF-8");
     const unsigned char *bytes = (const unsigned char *)*text;
     char *out = mm_arena_alloc(*length / 2 * 3);
     size_t written = 0;
@@ -134,8 +135,10 @@ static bool from_utf16(const char **text, size_t *length, bool big_endian, struc
         if ((point & 0xF800) == 0xD800) {
             uint32_t low = at + 2 < *length ? utf16_unit(bytes + at + 2, big_endian) : 0;
             if (point >= 0xDC00 || (low & 0xFC00) != 0xDC00)
-                return mm_fail(err, MM_ERR_MALFORMED, NULL,
-                               "the body is not valid UTF-16: a lone surrogate at byte %zu", at);
+                return mm_fail(
+                    err, MM_ERR_MALFORMED, NULL,
+                    "the body is not valid UTF-16: a lone surrogate at byte %zu; send it as UTF-8",
+                    at);
             point = 0x10000 + ((point & 0x3FF) << 10) + (low & 0x3FF);
             at += 2;
         }

@@ -76,7 +76,7 @@ static bool is_same_pair(const struct pair *a, const struct pair *b)
 static bool refuse_repeat(const struct pair *pair, struct mm_error *err)
 {
     return mm_fail(err, MM_ERR_REPEATED_KEY, NULL,
-                   "%s is given more than once, with different values",
+                   "%s is given more than once, with different values; give it once",
                    mm_quoted(pair->key, strlen(pair->key)).text);
 }
 

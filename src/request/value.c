@@ -150,9 +150,9 @@ bool mm_value_members(const struct mm_value *object, const char *const *names,
         member->key = key;
         member->json = json_object_iter_value(at);
         if (earlier.json)
-            return mm_value_fail(member, err, MM_ERR_REPEATED_KEY, "is given twice, as %s and %s",
-                                 mm_quoted(earlier.key, strlen(earlier.key)).text,
-                                 mm_quoted(key, strlen(key)).text);
+            return mm_value_fail(
+                member, err, MM_ERR_REPEATED_KEY, "is given twice, as %s and %s; leave one out",
+                mm_quoted(earlier.key, strlen(earlier.key)).text, mm_quoted(key, strlen(key)).text);
     }
     return true;
 }

@@ -114,11 +114,12 @@ bool mm_access_covers(struct mm_exchange *exchange, const char *route, const cha
     if (exchange->pass != MM_PASS_SIGNATURE)
         return true;
     if (!mm_signature_holds(&exchange->server->access.signing_keys, route, request, signature))
-        return mm_fail(
-            &exchange->error, MM_ERR_FORBIDDEN, "/signature",
-            "the signature is not for this request and expiry, or its key is no longer in use");
+        return mm_fail(&exchange->error, MM_ERR_FORBIDDEN, "/signature",
+                       "the signature is not for this request and expiry, or its key is no longer "
+                       "in use; use the URL as it was signed, or ask for a new one");
     return !signature->expires || signature->expires > (uint64_t)time(NULL) ||
-           mm_fail(&exchange->error, MM_ERR_EXPIRED, "/expires", "the signed URL has expired");
+           mm_fail(&exchange->error, MM_ERR_EXPIRED, "/expires",
+                   "the signed URL has expired; ask for a new one");
 }
 
 struct mm_cache_control mm_access_cache_control(const struct mm_exchange *exchange)

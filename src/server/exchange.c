@@ -158,8 +158,9 @@ static bool check_framing(struct mm_exchange *exchange)
     if (exchange->error.code != MM_OK)
         return false;
     if (headers->transfer_encoding && headers->content_length)
-        return mm_fail(&exchange->error, MM_ERR_MALFORMED, NULL,
-                       "the request has both Content-Length and Transfer-Encoding");
+        return mm_fail(
+            &exchange->error, MM_ERR_MALFORMED, NULL,
+            "the request has both Content-Length and Transfer-Encoding; send only one of them");
     if (headers->transfer_encoding && strcasecmp(headers->transfer_encoding, "chunked") != 0)
         return mm_fail(&exchange->error, MM_ERR_MALFORMED, NULL,
                        "the only Transfer-Encoding understood is chunked");

@@ -11,7 +11,8 @@ static bool read_signature(const char *value, size_t length, struct mm_signature
                            struct mm_error *err)
 {
     if (signature->text[0])
-        return mm_fail(err, MM_ERR_REPEATED_KEY, "/signature", "signature is given twice");
+        return mm_fail(err, MM_ERR_REPEATED_KEY, "/signature",
+                       "signature is given twice; leave one out");
     if (length != MM_SIGNATURE_SIZE - 1)
         return mm_fail(err, MM_ERR_FORBIDDEN, "/signature",
                        "a signature has %d characters, and this has %zu: was the URL cut short?",
@@ -25,7 +26,8 @@ static bool read_expiry(const char *value, size_t length, struct mm_signature *s
 {
     double seconds;
     if (signature->expires)
-        return mm_fail(err, MM_ERR_REPEATED_KEY, "/expires", "expires is given twice");
+        return mm_fail(err, MM_ERR_REPEATED_KEY, "/expires",
+                       "expires is given twice; leave one out");
     if (!mm_parse_number(value, length, &seconds) || seconds < 1 || seconds > 0x1p53 ||
         seconds != floor(seconds))
         return mm_fail(err, MM_ERR_WRONG_TYPE, "/expires",
@@ -61,7 +63,8 @@ bool mm_signature_extract(char *url, struct mm_signature *signature, struct mm_e
     *kept = '\0';
     return !signature->expires || signature->text[0] ||
            mm_fail(err, MM_ERR_FORBIDDEN, "/signature",
-                   "expires goes with a signature, and this URL has none");
+                   "expires goes with a signature, and this URL has none; leave it out, or sign "
+                   "the URL with `meshmill sign`");
 }
 
 static void absorb(crypto_auth_hmacsha256_state *state, const char *text)

@@ -56,16 +56,18 @@ static bool settle(void *state, struct mm_error *err)
     const struct mm_city_options *options = state;
     if (options->block_size > options->size)
         return mm_fail(err, MM_ERR_INVALID_VALUE, "/block_size",
-                       "must be at most size (%g), got %g", options->size, options->block_size);
+                       "block_size must be at most size (%g), got %g", options->size,
+                       options->block_size);
     if (3 * options->road_width > options->block_size)
-        return mm_fail(
-            err, MM_ERR_INVALID_VALUE, "/road_width",
-            "must be at most a third of block_size (%g) to leave room for blocks, got %g",
-            options->block_size, options->road_width);
+        return mm_fail(err, MM_ERR_INVALID_VALUE, "/road_width",
+                       "road_width must be at most a third of block_size (%g) to leave room for "
+                       "blocks, got %g",
+                       options->block_size, options->road_width);
     if (3 * options->hills > options->size)
-        return mm_fail(err, MM_ERR_INVALID_VALUE, "/hills",
-                       "must be at most a third of size (%g) for streets to climb them, got %g",
-                       options->size, options->hills);
+        return mm_fail(
+            err, MM_ERR_INVALID_VALUE, "/hills",
+            "hills must be at most a third of size (%g) for streets to climb them, got %g",
+            options->size, options->hills);
     return true;
 }
 

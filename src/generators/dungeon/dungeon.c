@@ -60,7 +60,8 @@ static bool settle(void *state, struct mm_error *err)
                        width, width + 2, cells[0], cells[1]);
     if (width > rooms[1] && options->style != MM_DUNGEON_MAZE)
         return mm_fail(err, MM_ERR_INVALID_VALUE, "/corridor_width",
-                       "a corridor_width of %d needs rooms as wide, but room_size stops at %d",
+                       "a corridor_width of %d needs rooms as wide, but room_size stops at %d; "
+                       "raise room_size, or lower corridor_width",
                        width, rooms[1]);
     return true;
 }

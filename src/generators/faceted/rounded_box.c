@@ -17,7 +17,8 @@ static const struct mm_param params[] = {
     {MM_REALS(struct options, size), .flags = MM_UNIFORM, MM_LENGTH, .preset = {1, 1, 1},
      .usual = {0.5, 4}, .help = "Width (X), height (Y) and depth (Z), rounding included."},
     {MM_REAL(struct options, radius), .flags = MM_OPTIONAL, MM_LENGTH, .usual = {0.01, 0.25},
-     .help = "Of the edges and corners: at most half the shortest side, and a tenth of it if left "
+     .help = "The radius of the edges and corners: at most half the shortest side, and a tenth of "
+             "it if left "
              "out."},
     {MM_INT(struct options, resolution), .flags = MM_OPTIONAL, MM_CELLS, .usual = {1, 32},
      .help = "Cells around each edge's quarter circle; 1 gives a chamfer. If left out, 8, or as "

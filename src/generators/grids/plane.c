@@ -43,7 +43,7 @@ static const struct mm_param params[] = {
              "(-Z), (-Z, -Y) for left (-X) and (+Z, -Y) for right (+X); the first axis named is "
              "the width's."},
     {MM_CHOICE(struct options, anchor, anchor_names), .preset = {ANCHOR_CENTER},
-     .help = "What lies at the origin: the plane's center, or its bottom left corner."},
+     .help = "What lies at the origin: the plane's centre, or its bottom left corner."},
     {MM_REAL(struct options, max_depth), MM_LENGTH_OR_ZERO, .usual = {0, 2},
      .help = "Widens the descriptor's bounds by this much along the normal, for clients that "
              "animate cloth or water. The vertices stay flat, and glTF's bounds, which must be "

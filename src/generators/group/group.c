@@ -46,7 +46,8 @@ static bool settle(void *untyped, struct mm_error *err)
                        "items nests groups more than %d deep; move some of them up", MAX_DEPTH);
     if (count > MAX_ITEMS)
         return mm_fail(err, MM_ERR_OUT_OF_RANGE, "/items",
-                       "items holds %zu items with those of its groups, and at most %d are allowed",
+                       "items holds %zu items with those of its groups, and at most %d are "
+                       "allowed; split them among several requests",
                        count, MAX_ITEMS);
     return true;
 }
@@ -213,10 +214,12 @@ static void write_item(const struct item *item, const struct mm_member *member, 
     mm_json_object(out, NULL);
     mm_json_string(out, "generator", item->recipe->generator->name);
     mm_json_doubles(out, "origin", item->unmoved.origin, 3);
-    mm_json_array(out, "pieces");
-    for (uint32_t i = 0; i < member->piece_count; i++)
-        mm_json_int(out, NULL, member->first_piece + i);
-    mm_json_array_end(out);
+    if (!item->group->join.renumbered) {
+        mm_json_array(out, "pieces");
+        for (uint32_t i = 0; i < member->piece_count; i++)
+            mm_json_int(out, NULL, member->first_piece + i);
+        mm_json_array_end(out);
+    }
     mm_json_object(out, "data");
     if (item->unmoved.write_data)
         item->unmoved.write_data(item->unmoved.state, out);

@@ -58,11 +58,13 @@ static const struct mm_param params[] = {
      .preset = {MM_LITTLE_ENDIAN}, .help = "The order of the bytes in a raw file's samples."},
     {MM_REAL(struct mm_map_options, latitude), .flags = MM_OPTIONAL, .min = -90, .max = 89,
      .unit = "degrees",
-     .help = "Of an .hgt's south-west corner, which settles the width of its cells: 44 for "
+     .help = "The latitude of an .hgt's south-west corner, which settles the width of its cells: "
+             "44 for "
              "N44W072."},
     {MM_REAL(struct mm_map_options, longitude), .flags = MM_OPTIONAL, .min = -180, .max = 180,
      .unit = "degrees",
-     .help = "Of an .hgt's south-west corner, for tiles placed on the globe: -72 for N44W072."},
+     .help = "The longitude of an .hgt's south-west corner, for tiles placed on the globe: -72 for "
+             "N44W072."},
     {0},
 };
 

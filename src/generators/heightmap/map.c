@@ -89,8 +89,9 @@ static bool check_height(const struct mm_map *map, double metres, const char *po
     double height = metres * map->height_scale;
     return !(fabs(height) > GREATEST_LENGTH) ||
            mm_fail(err, MM_ERR_IMPOSSIBLE, pointer,
-                   "exaggeration and fit take a height of %g to %g, past the limit of %g", metres,
-                   height, GREATEST_LENGTH);
+                   "exaggeration and fit take a height of %g to %g, past the limit of %g; lower "
+                   "exaggeration or fit",
+                   metres, height, GREATEST_LENGTH);
 }
 
 /* Cells that vanish beside the heights are most likely in degrees, and make cliffs too steep to

@@ -92,8 +92,9 @@ static bool copy_samples(struct mm_pyramid *pyramid, struct mm_height_reader *re
             return false;
     }
     mm_free(&work->memory, band);
-    return header->low <= header->high ||
-           mm_fail(err, MM_ERR_IMPOSSIBLE, "/source", "every sample of the file is NoData");
+    return header->low <= header->high || mm_fail(err, MM_ERR_IMPOSSIBLE, "/source",
+                                                  "every sample of the file is NoData; check its "
+                                                  "NoData value, or crop it where it has heights");
 }
 
 static bool check_cells(const struct mm_height_facts *facts, struct mm_error *err)

@@ -23,9 +23,9 @@ static const struct mm_param edit_fields[] = {
     {MM_REALS(struct mm_edit, center), .flags = MM_REQUIRED, .min = -1e15, .max = 1e15,
      .unit = "metres", .usual = {0, 1024}, .help = "Its x and z in the world, not in the tile."},
     {MM_REAL(struct mm_edit, radius), .flags = MM_REQUIRED, MM_LENGTH, .usual = {10, 400},
-     .help = "Nothing changes beyond this distance from the center."},
+     .help = "Nothing changes beyond this distance from the centre."},
     {MM_REAL(struct mm_edit, amount), .flags = MM_REQUIRED, MM_COORDINATE, .usual = {0, 100},
-     .help = "How far raise and lower move the center; for flatten, the height to level at."},
+     .help = "How far raise and lower move the centre; for flatten, the height to level at."},
     {0},
 };
 

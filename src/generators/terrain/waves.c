@@ -50,8 +50,8 @@ static const struct mm_param params[] = {
     {MM_REAL(struct options, steepness), .max = 1, .preset = {0.9},
      .help = "From 0, for round swells that only rise and fall, to 1, for the sharpest crests that "
              "cannot fold over."},
-    {MM_REAL(struct options, time), .min = -1e13, .max = 1e13, .usual = {0, 60},
-     .help = "The moment, in seconds. It moves the vertices and leaves the indices alone."},
+    {MM_REAL(struct options, time), .min = -1e13, .max = 1e13, .usual = {0, 60}, .unit = "seconds",
+     .help = "The moment shown. It moves the vertices and leaves the indices alone."},
     {0},
 };
 

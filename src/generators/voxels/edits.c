@@ -17,7 +17,7 @@ static const struct mm_param fields[] = {
     {MM_REALS(struct mm_voxel_edit, size), .flags = MM_OPTIONAL | MM_UNIFORM, MM_LENGTH,
      .usual = {1, 16},
      .help = "A box's width, height and depth. Left out, the box is the one voxel that holds the "
-             "center."},
+             "centre."},
     {MM_REAL(struct mm_voxel_edit, radius), .flags = MM_OPTIONAL, MM_LENGTH, .usual = {1, 12},
      .help = "A sphere's radius."},
     {MM_CHOICE(struct mm_voxel_edit, material, mm_world_material_names),

@@ -65,8 +65,9 @@ static bool check_palette_covers(const struct options *options, struct mm_error 
     for (size_t i = 0; colors && i < options->cells.count; i++)
         if ((size_t)cells[i] > colors)
             return mm_fail(err, MM_ERR_INVALID_VALUE, "/palette",
-                           "cells[%zu] is material %" PRId32 ", but palette has colours only for "
-                           "materials 1 to %zu",
+                           "cells[%zu] is material %" PRId32
+                           ", but palette has colours only for materials 1 to %zu; add colours, or "
+                           "leave palette out",
                            i, cells[i], colors);
     return true;
 }

@@ -83,8 +83,10 @@ static bool visit(struct walk *walk, uint32_t id, const struct mm_vox_transform 
         return mm_fail(walk->err, MM_ERR_BAD_FILE, NULL,
                        "the scene's nodes contain themselves, or nest more than %d deep", DEEPEST);
     if (++walk->visits > MOST_VISITS)
-        return mm_fail(walk->err, MM_ERR_BAD_FILE, NULL,
-                       "the scene has more than %d nodes, counting every copy", MOST_VISITS);
+        return mm_fail(
+            walk->err, MM_ERR_BAD_FILE, NULL,
+            "the scene has more than %d nodes, counting every copy; merge or remove some objects",
+            MOST_VISITS);
     if (is_hidden(scene, node)) {
         walk->vox->left_out |= MM_VOX_HIDDEN_OBJECTS;
         return true;

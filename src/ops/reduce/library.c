@@ -74,7 +74,7 @@ bool mm_library_check_fans(const uint32_t *indices, uint32_t triangle_count, con
     if (pairs <= (1U << 29) + 64 * (uint64_t)triangle_count)
         return true;
     return mm_fail(err, MM_ERR_IMPOSSIBLE, NULL,
-                   "would take too long on a mesh where %u triangles meet at one point: use fewer "
-                   "segments, or triangles that do not fan out",
+                   "this op would take too long on a mesh where %u triangles meet at one point; "
+                   "use a lower resolution, or triangles that do not fan out",
                    most);
 }

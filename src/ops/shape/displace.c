@@ -32,7 +32,7 @@ static const struct mm_param params[] = {
     {MM_INT(struct options, octaves), .min = 1, .max = MOST_OCTAVES, .preset = {4}, .usual = {1, 8},
      .help = "Layers of noise, each half as wide and half as high as the one before: 1 is lumpy, "
              "6 is craggy. Those finer than the mesh's triangles only jitter its vertices."},
-    {MM_SEED(struct options), .help = "Each seed gives other bumps."},
+    {MM_SEED(struct options), .help = "Chooses the bumps."},
     {0},
 };
 

@@ -122,6 +122,23 @@ TEST(cut_items_keep_their_pieces_and_empty_ones_have_none)
     made_free(made);
 }
 
+TEST(items_name_their_pieces_until_the_group_is_cut)
+{
+    static const struct {
+        const char *ops;
+        bool named;
+    } cases[] = {{"explode", true}, {"cut", false}, {"fracture,explode", false}};
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        struct made *made = make("group.json?items=[" BOX "," BOX "]&ops=%s", cases[i].ops);
+        json_t *reply = json_loads(made_bytes(made), 0, NULL);
+        json_t *item = json_array_get(json_object_get(json_object_get(reply, "data"), "items"), 1);
+        ck_assert_ptr_nonnull(item);
+        ck_assert_int_eq(json_object_get(item, "pieces") != NULL, cases[i].named);
+        json_decref(reply);
+        made_free(made);
+    }
+}
+
 TEST(far_tiles_move_to_one_origin_and_keep_their_data)
 {
     struct made *made = flawless("{\"generator\":\"group\",\"format\":\"json\",\"items\":[" TILE(

@@ -171,8 +171,8 @@ TEST(inspecting_gives_the_facts)
     struct inspection seen = inspect(&file);
     ck_assert_str_eq(seen.json,
                      "\"kind\":\"ascii_grid\",\"gzipped\":false,\"columns\":2,\"rows\":2,"
-                     "\"spacing\":[30,30],\"spacing_unit\":\"metres\",\"range\":[1,4],"
-                     "\"range_unit\":\"metres\",\"nodata_count\":0,\"needs\":[]");
+                     "\"cell_size\":[30,30],\"cell_unit\":\"metres\",\"height_range\":[1,4],"
+                     "\"height_unit\":\"metres\",\"nodata_count\":0,\"needs\":[]");
     file = png_file(2, 8, false);
     ck_assert(strstr(inspect(&file).json, "\"needs\":[\"encoding\"]"));
     file.size -= 20;

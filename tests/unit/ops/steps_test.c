@@ -136,7 +136,7 @@ TEST(findings_follow_the_generators_data_with_or_without_a_descriptor)
     json_t *data = json_object_get(whole, "data");
     ck_assert(json_equal(data, json_object_get(brief, "data")));
     ck_assert_uint_eq(json_array_size(json_object_get(data, "sites")), 3);
-    ck_assert(json_is_number(json_object_get(json_object_get(data, "simplify"), "error")));
+    ck_assert(json_is_number(json_object_get(json_object_get(data, "simplify"), "max_error")));
     ck_assert(!json_object_del(data, "sites") && !json_object_del(data, "simplify") &&
               !json_object_del(data, "missing_caps"));
     ck_assert(json_equal(data, json_object_get(plain, "data")));
