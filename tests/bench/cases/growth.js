@@ -14,7 +14,7 @@ const cube = (side, times) => Math.round(side * Math.cbrt(times));
 
 /** @param {number} side @param {object} [keys] */
 const surface = (side, keys) => (times) => ({ ...keys, resolution: square(side, times) });
-const revolved = (times) => ({ resolution: [square(1024, times), square(512, times)] });
+const revolved = (times) => ({ resolution: [square(512, times), square(256, times)] });
 const chunk = (place) => (times) => ({ chunk: place, resolution: cube(64, times) });
 const city = (keys) => (times) => ({ ...keys, size: square(600, times) });
 
