@@ -274,7 +274,8 @@ static bool open_grid(struct mm_height_reader *reader, struct mm_error *err)
     uint64_t samples = (uint64_t)reader->facts.columns * reader->facts.rows;
     if (!input->inflater && input->file_size < 2 * samples)
         return mm_fail(err, MM_ERR_BAD_FILE, NULL,
-                       "the ASCII grid is cut short: it is too small to hold %u by %u samples",
+                       "the ASCII grid is cut short: it is too small to hold %u by %u samples; "
+                       "send the whole file",
                        reader->facts.columns, reader->facts.rows);
     input->promised += samples * MOST_BYTES_A_SAMPLE;
     place(&header, &reader->facts);
@@ -291,8 +292,9 @@ static bool take_any_number(struct mm_height_reader *reader, uint32_t column, do
     if (word.length)
         return parse_word(reader->state, &word, value, err);
     return mm_fail(err, MM_ERR_BAD_FILE, NULL,
-                   "the ASCII grid ends on line %" PRIu64 " after %u samples, but its header "
-                   "promises %u by %u",
+                   "the ASCII grid ends on line %" PRIu64
+                   " after %u samples, but its header promises %u by %u; send the whole file, or "
+                   "correct ncols and nrows",
                    word.line, reader->row * reader->facts.columns + column, reader->facts.columns,
                    reader->facts.rows);
 }

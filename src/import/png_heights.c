@@ -28,7 +28,8 @@ static void on_error(png_structp png, const char *message)
 {
     struct picture *picture = png_get_error_ptr(png);
     if (picture->failure.code == MM_OK)
-        mm_error_set(&picture->failure, MM_ERR_BAD_FILE, NULL, "the PNG is damaged: %s", message);
+        mm_error_set(&picture->failure, MM_ERR_BAD_FILE, NULL,
+                     "the PNG is damaged: %s; export it again", message);
     png_longjmp(png, 1);
 }
 

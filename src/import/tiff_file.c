@@ -15,7 +15,7 @@ enum {
 static bool fail(struct mm_tiff *tiff, struct mm_error *err)
 {
     if (tiff->failure.code == MM_OK)
-        return mm_fail(err, MM_ERR_BAD_FILE, NULL, "the TIFF is damaged");
+        return mm_fail(err, MM_ERR_BAD_FILE, NULL, "the TIFF is damaged; export it again");
     *err = tiff->failure;
     return false;
 }

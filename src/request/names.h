@@ -28,7 +28,7 @@ struct mm_phrase mm_quoted(const char *text, size_t length);
 /* "a, b or c" */
 struct mm_phrase mm_name_list(const char *const *names);
 
-/* "did you mean "b"? Expected a, b or c" */
+/* "did you mean "b"? Expected a, b or c", with no guess if none is likely. */
 struct mm_phrase mm_name_advice(const char *const *names, const char *text, size_t length);
 
 #endif

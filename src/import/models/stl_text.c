@@ -23,7 +23,8 @@ static bool take_solid(struct mm_scanner *scanner)
 
 static bool fail_in_facet(const struct stl *stl, struct mm_error *err)
 {
-    return mm_scan_fail(&stl->scanner, err, "the file is cut short in the middle of a facet");
+    return mm_scan_fail(&stl->scanner, err,
+                        "the file is cut short in the middle of a facet; send the whole of it");
 }
 
 static bool read_vertex(struct stl *stl, struct mm_error *err)

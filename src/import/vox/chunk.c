@@ -8,8 +8,9 @@
 void mm_vox_refuse(struct mm_vox_chunk *chunk, const char *complaint)
 {
     if (!chunk->failed)
-        mm_error_set(chunk->err, MM_ERR_BAD_FILE, NULL, "the .vox file is damaged: its %s chunk %s",
-                     chunk->id, complaint);
+        mm_error_set(chunk->err, MM_ERR_BAD_FILE, NULL,
+                     "the .vox file is damaged: its %s chunk %s; save it again", chunk->id,
+                     complaint);
     chunk->failed = true;
 }
 
@@ -64,7 +65,7 @@ struct mm_vox_chunk mm_vox_chunk_open(struct mm_input *input, struct mm_error *e
         chunk.failed = chunk.id[i] < ' ' || chunk.id[i] > '~';
         if (chunk.failed)
             mm_error_set(err, MM_ERR_BAD_FILE, NULL,
-                         "the .vox file is damaged: no chunk starts after %s",
+                         "the .vox file is damaged: no chunk starts after %s; save it again",
                          mm_size_text(start).text);
     }
     return chunk;

@@ -44,8 +44,9 @@ static bool place_model(struct walk *walk, uint32_t number, const struct mm_vox_
     struct mm_vox *vox = walk->vox;
     if (number >= vox->models.count)
         return mm_fail(walk->err, MM_ERR_BAD_FILE, NULL,
-                       "the .vox file is damaged: its scene uses model %" PRIu32 " of %zu", number,
-                       vox->models.count);
+                       "the .vox file is damaged: its scene uses model %" PRIu32
+                       " of %zu; save it again",
+                       number, vox->models.count);
     const struct mm_vox_model *model = &vox->models.at[number];
     if (!model->voxel_count)
         return true;
@@ -78,7 +79,8 @@ static bool visit(struct walk *walk, uint32_t id, const struct mm_vox_transform 
         bsearch(&id, scene->nodes.at, scene->nodes.count, sizeof *node, compare_ids);
     if (!node)
         return mm_fail(walk->err, MM_ERR_BAD_FILE, NULL,
-                       "the .vox file is damaged: its scene lacks node %" PRIu32, id);
+                       "the .vox file is damaged: its scene lacks node %" PRIu32 "; save it again",
+                       id);
     if (depth > DEEPEST)
         return mm_fail(walk->err, MM_ERR_BAD_FILE, NULL,
                        "the scene's nodes contain themselves, or nest more than %d deep", DEEPEST);
@@ -109,7 +111,8 @@ static bool sort_scene(struct mm_vox_scene *scene, struct mm_error *err)
     for (size_t i = 1; i < scene->nodes.count; i++)
         if (scene->nodes.at[i].id == scene->nodes.at[i - 1].id)
             return mm_fail(err, MM_ERR_BAD_FILE, NULL,
-                           "the .vox file is damaged: its scene has node %" PRIu32 " twice",
+                           "the .vox file is damaged: its scene has node %" PRIu32
+                           " twice; save it again",
                            scene->nodes.at[i].id);
     return true;
 }

@@ -116,7 +116,7 @@ bool mm_gltf_decompress(const struct mm_gltf_item *stream, struct mm_gltf_bytes 
                             bytes->size);
     uint8_t *out = mm_gltf_array(count, (size_t)stride);
     if (codec.decode(out, (size_t)count, (size_t)stride, bytes->data, bytes->size) != 0)
-        return mm_gltf_fail(stream, "has compressed data that is damaged");
+        return mm_gltf_fail(stream, "has compressed data that is damaged; export the model again");
     for (size_t i = 0; codec.undo_filter && i < count; i++) {
         if (!mm_gltf_wanted(stream->gltf, i))
             return false;

@@ -113,6 +113,7 @@ bool mm_gltf_parse(struct mm_gltf *gltf)
     if (feed.depth > MAX_DEPTH)
         return mm_gltf_fail(&top, "has JSON that is nested deeper than %d levels", MAX_DEPTH);
     if (json_error_code(&error) == json_error_premature_end_of_input)
-        return mm_gltf_fail(&top, "is cut short: its JSON stops in line %d", error.line);
+        return mm_gltf_fail(&top, "is cut short: its JSON stops in line %d; send the whole file",
+                            error.line);
     return mm_gltf_fail(&top, "is not valid JSON: line %d: %s", error.line, error.text);
 }

@@ -105,7 +105,8 @@ static bool read_document(void *state)
 
 static bool fail_as_short(uint64_t size, uint64_t needed, struct mm_error *err)
 {
-    return mm_fail(err, MM_ERR_BAD_FILE, NULL, "the GLB is cut short: it has %s, and needs %s",
+    return mm_fail(err, MM_ERR_BAD_FILE, NULL,
+                   "the GLB is cut short: it has %s, and needs %s; send the whole file",
                    mm_size_text(size).text, mm_size_text(needed).text);
 }
 
@@ -124,7 +125,7 @@ static bool split_glb(struct mm_gltf *gltf)
         return fail_as_short(file.size, length, gltf->err);
     if (memcmp(file.data + at + 4, "JSON", 4) != 0)
         return mm_fail(gltf->err, MM_ERR_BAD_FILE, NULL,
-                       "the GLB is damaged: its first chunk is not JSON");
+                       "the GLB is damaged: its first chunk is not JSON; export it again");
     do {
         const uint8_t *header = file.data + at;
         struct mm_gltf_bytes chunk = {header + CHUNK_HEADER_SIZE, mm_gltf_load(header, 4)};
