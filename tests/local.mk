@@ -11,6 +11,7 @@ include %D%/unit/formats/local.mk
 include %D%/unit/pipeline/local.mk
 include %D%/unit/server/local.mk
 include %D%/bench/local.mk
+include %D%/coverage/local.mk
 include %D%/fuzz/local.mk
 include %D%/pins/local.mk
 include %D%/soak/local.mk
