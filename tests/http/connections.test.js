@@ -1,9 +1,9 @@
 // Keep-alive, pipelining, HTTP/1.0 and shutting down.
 import assert from "node:assert/strict";
-import { assertSameBytes } from "./support/expect.js";
+import { assertProblem, assertSameBytes } from "./support/expect.js";
 import { until } from "./support/process.js";
 import { accepts } from "./support/raw.js";
-import { LARGE } from "./support/requests.js";
+import { HUGE, LARGE } from "./support/requests.js";
 import { serverTest } from "./support/server.js";
 
 const body = '{"generator": "plane", "resolution": 3}';
@@ -77,6 +77,40 @@ serverTest("a body may come a byte to a chunk", [], async (server) => {
   for (const character of body) await connection.write(`1\r\n${character}\r\n`);
   await connection.write("0\r\n\r\n");
   assertSameBytes((await connection.readReply()).body, (await server.post(body)).body);
+});
+
+serverTest("a body whose end is in doubt is refused with a hang-up", [], async (server) => {
+  for (const [headers, words] of [
+    ["Content-Length: 5\r\nTransfer-Encoding: chunked", /both Content-Length and/],
+    ["Content-Length: 5\r\nContent-Length: 0", /more than one Content-Length/],
+    ["Transfer-Encoding: chunked\r\nTransfer-Encoding: identity", /more than one Transfer/],
+    ["Transfer-Encoding: gzip", /only Transfer-Encoding understood is chunked/],
+  ]) {
+    const connection = await server.connect();
+    await connection.write(`POST /v1/mesh HTTP/1.1\r\nHost: localhost\r\n${headers}\r\n\r\n`);
+    const reply = await connection.readReply();
+    // Later releases of libmicrohttpd refuse some of these themselves.
+    if (reply.headers["content-type"] === "application/problem+json")
+      assert.match(assertProblem(reply, 400, "malformed_request").detail, words);
+    else assert.ok(reply.status === 400 || reply.status === 501, headers);
+    assert.equal((await connection.read()).length, 0, headers);
+  }
+});
+
+serverTest("a target may be a whole URL, as a proxy sends it", [], async (server) => {
+  const connection = await server.connect();
+  await connection.send("GET", `${server.url}/v1/mesh/plane.glb?resolution=3`);
+  assertSameBytes((await connection.readReply()).body, (await server.post(body)).body);
+});
+
+serverTest("a second Ctrl-C cuts replies short", ["--stop-timeout", "600"], async (server) => {
+  const connection = await server.connect();
+  await connection.send("GET", `/v1/mesh/${HUGE}`);
+  assert.equal((await connection.readHead()).status, 200);
+  server.terminate("SIGINT");
+  await until(async () => !(await accepts(server.host, server.port)));
+  process.kill(server.pid, "SIGINT");
+  await server.exited();
 });
 
 for (const signal of ["SIGTERM", "SIGINT"]) {

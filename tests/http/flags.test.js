@@ -44,6 +44,7 @@ test("a bad flag exits with 2 and is named", () => {
     ["--cache-size", "-1"],
     ["--max-output", "99999999999999999999G"],
     ["--max-age", "soon"],
+    ["--log", "xml"],
     ["--cors-origin", "https://example.com/page"],
     ["stray"],
   ]) {

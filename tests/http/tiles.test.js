@@ -288,6 +288,21 @@ serverTest("a bake has the server's bytes, and a client refines it", [], async (
   }
 });
 
+test("a bake says what is wrong with its folder", () => {
+  const file = fileOf("mine");
+  for (const [flags, status, words] of [
+    [[], 2, "bake needs -o FOLDER"],
+    [["-o", "-"], 2, "bake needs -o FOLDER"],
+    [["-o", file], 1, `cannot open the folder ${file}: Not a directory`],
+    [["-o", join(file, "below")], 1, `cannot create the folder ${file}/below`],
+  ]) {
+    const result = bake(SMALL, ...flags);
+    assert.equal(result.status, status, result.stderr);
+    assert.ok(result.stderr.includes(words), result.stderr);
+  }
+  assert.equal(readFileSync(file, "utf8"), "mine");
+});
+
 test("a bake counts first, is whole or has no tileset, and replaces only a bake", () => {
   const output = newFolder();
   assert.match(bake(WORLD, "-o", output, "--max-tiles", `${TILES - 1}`).stderr, /--max-tiles/);

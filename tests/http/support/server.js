@@ -115,7 +115,7 @@ export async function startServer(flags = [], options = {}) {
   const url = await new Promise((resolve, reject) => {
     child.stderr.setEncoding("utf8").on("data", (text) => {
       log += text;
-      const ready = /^listening on (http:\/\/\S+:\d+)\n/m.exec(log);
+      const ready = /^listening on (http:\/\/\S+:\d+|unix:.+)\n/m.exec(log);
       if (ready) resolve(ready[1]);
     });
     closed.then(() => reject(new Error(`the server ended before it listened:\n${log}`)), reject);

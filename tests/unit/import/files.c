@@ -174,6 +174,14 @@ struct file tiff_file(struct tiff_recipe recipe)
     TIFFSetField(tiff, TIFFTAG_PHOTOMETRIC, MM_MAX(recipe.photometric, PHOTOMETRIC_MINISBLACK));
     TIFFSetField(tiff, TIFFTAG_PLANARCONFIG, PLANARCONFIG_CONTIG + recipe.planar);
     TIFFSetField(tiff, TIFFTAG_COMPRESSION, MM_MAX(recipe.compression, COMPRESSION_NONE));
+    if (recipe.alpha)
+        TIFFSetField(tiff, TIFFTAG_EXTRASAMPLES, 1, (uint16_t[]){EXTRASAMPLE_UNASSALPHA});
+    if (recipe.photometric == PHOTOMETRIC_PALETTE) {
+        uint16_t grays[256];
+        for (int i = 0; i < 256; i++)
+            grays[i] = (uint16_t)(257 * (255 - i));
+        TIFFSetField(tiff, TIFFTAG_COLORMAP, grays, grays, grays);
+    }
     if (recipe.predictor)
         TIFFSetField(tiff, TIFFTAG_PREDICTOR, recipe.predictor);
     if (recipe.tiled) {

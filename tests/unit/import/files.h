@@ -30,13 +30,14 @@ struct tiff_recipe {
     const char *mode; /* "w", with b for big-endian and 8 for BigTIFF */
     uint16_t format, bits, bands, photometric, compression, predictor;
     bool tiled, planar;
+    bool alpha;  /* the last band is opacity */
     bool masked; /* an overview follows, and then a mask that hides the samples where x < y */
     const double *scale, *tie, *matrix;
     uint16_t keys[4][2];
     const char *names, *nodata, *metadata;
 };
 
-/* Signed and float samples are the pattern less 50. */
+/* Signed and float samples are the pattern less 50. A palette has entry i gray at 255 - i. */
 struct file tiff_file(struct tiff_recipe recipe);
 
 #endif

@@ -80,6 +80,7 @@ TEST(other_files_are_named)
 {
     static const char *const cases[][2] = {
         {"{\"features\":[\n" FEATURE ",\n{\"id\":\n}]}", "not valid JSON: line 4"},
+        {"{\"features\" []}", "':'"},
         {FEATURE "\noops\n" FEATURE, "line 2"},
         {"{\"type\":\"Topology\",\"arcs\":[]}", "TopoJSON"},
         {"{\"version\":0.6,\"elements\":[]}", "osmtogeojson"},
@@ -92,6 +93,8 @@ TEST(other_files_are_named)
     };
     for (size_t i = 0; i < MM_COUNT_OF(cases); i++)
         expect_bad(cases[i][0], strlen(cases[i][0]), cases[i][1]);
+    expect_bad("\xff\xfe{\0}\0", 6, "UTF-16 text; save it as UTF-8");
+    expect_bad("\xfe\xff\0{\0}", 6, "UTF-16 text; save it as UTF-8");
     char deep[1000] = "{\"a\":";
     memset(deep + 5, '[', sizeof deep - 5);
     expect_bad(deep, sizeof deep, "nested deeper");

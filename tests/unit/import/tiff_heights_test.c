@@ -160,3 +160,117 @@ TEST_EACH(mercator_is_scaled_to_the_ground, 4)
     ck_assert_double_eq_tol(facts.spacing[0], 55800.0 / 111.31949, 1e-3);
     ck_assert_double_eq_tol(facts.spacing[1], (world ? 55800.0 : 111412.3 / 2) / 111.31949, 1e-3);
 }
+
+TEST(a_palette_of_grays_is_a_picture)
+{
+    struct reading got =
+        READ_TIFF(.format = SAMPLEFORMAT_UINT, .bits = 8, .photometric = PHOTOMETRIC_PALETTE);
+    for (unsigned i = 0; i < COLUMNS * ROWS; i++)
+        REQUIRE(fabs(255.0 * got.samples[i] - (255 - pattern(i % COLUMNS, i / COLUMNS, 0))) < 1e-3,
+                "sample %u", i);
+}
+
+TEST_EACH(what_is_transparent_is_nodata, 2)
+{
+    struct file file = tiff_file((struct tiff_recipe){"w", SAMPLEFORMAT_UINT, 8, 2, .planar = _i,
+                                                      .alpha = true, .scale = scale});
+    file.bytes[8 + (_i ? COLUMNS * ROWS : 1)] = 0; /* the first pixel's opacity */
+    struct reading got = READ(file, AUTO);
+    ASSERT_READ(got);
+    ck_assert(isnan(got.samples[0]));
+    for (unsigned i = 1; i < COLUMNS * ROWS; i++)
+        REQUIRE(got.samples[i] == (float)pattern(i % COLUMNS, i / COLUMNS, 0), "sample %u", i);
+}
+
+/* Sets a tag of one value in a little-endian file, to what libtiff would not write. */
+static void overwrite_tag(struct file *file, uint16_t tag, uint16_t value)
+{
+    uint32_t directory;
+    memcpy(&directory, file->bytes + 4, sizeof directory);
+    for (size_t at = directory + 2; at + 12 <= file->size; at += 12)
+        if (memcmp(file->bytes + at, &tag, sizeof tag) == 0) {
+            memcpy(file->bytes + at + 8, &value, sizeof value);
+            return;
+        }
+    ck_abort_msg("the file lacks tag %u", tag);
+}
+
+TEST(half_floats_are_read)
+{
+    static const uint16_t halves[] = {0x3c00, 0xc500, 0x7bff, 0x0400, 0x0001, 0x7c00, 0x7e00};
+    static const float values[] = {1, -5, 65504, 0x1p-14F, 0x1p-24F};
+    struct file file = tiff_file((struct tiff_recipe){SHORTS, .scale = scale});
+    overwrite_tag(&file, TIFFTAG_SAMPLEFORMAT, SAMPLEFORMAT_IEEEFP);
+    memcpy(file.bytes + 8, halves, sizeof halves);
+    struct reading got = READ(file, AUTO);
+    ASSERT_READ(got);
+    for (size_t i = 0; i < MM_COUNT_OF(halves); i++)
+        REQUIRE(i < MM_COUNT_OF(values) ? got.samples[i] == values[i] : isnan(got.samples[i]),
+                "sample %zu", i);
+}
+
+TEST(untyped_samples_are_unsigned)
+{
+    struct file file = tiff_file((struct tiff_recipe){SHORTS, .scale = scale});
+    overwrite_tag(&file, TIFFTAG_SAMPLEFORMAT, SAMPLEFORMAT_VOID);
+    ck_assert(READ(file, AUTO).samples[0] == 65536 - 50);
+}
+
+/* GDAL's sparse files give an empty tile no bytes. */
+TEST_EACH(a_tile_that_is_left_out_is_nodata_or_zero, 2)
+{
+    struct file file = tiff_file(
+        (struct tiff_recipe){SHORTS, .tiled = true, .scale = scale, .nodata = _i ? "-99" : NULL});
+    static const uint16_t byte_counts[] = {512, 512, 512, 512};
+    uint8_t *first = memmem(file.bytes, file.size, byte_counts, sizeof byte_counts);
+    REQUIRE(first, "the tiles' sizes were not found");
+    memset(first, 0, sizeof *byte_counts);
+    struct reading got = READ(file, AUTO);
+    ASSERT_READ(got);
+    for (unsigned i = 0; i < COLUMNS * ROWS; i++) {
+        unsigned x = i % COLUMNS, y = i / COLUMNS;
+        if (x < 16 && y < 16)
+            REQUIRE(_i ? isnan(got.samples[i]) : got.samples[i] == 0, "sample %u", i);
+        else
+            REQUIRE(got.samples[i] + 50 == (float)pattern(x, y, 0), "sample %u", i);
+    }
+}
+
+TEST(a_band_may_name_its_unit_and_write_a_decimal_comma)
+{
+    struct reading got = READ_TIFF(
+        SHORTS, .metadata = "<Item name=\"UNITTYPE\" sample=\"0\" role=\"unittype\"> Feet </Item>"
+                            "<Item name=\"SCALE\" sample=\"0\" role=\"scale\">0,5</Item>");
+    ck_assert(got.facts.in_metres && got.samples[0] == -7.62F);
+}
+
+TEST(a_linear_unit_keeps_small_coordinates_from_passing_for_degrees)
+{
+    static const double fine[] = {0.001, 0.001, 0};
+    ck_assert(READ_TIFF(SHORTS, .scale = fine, .tie = tie).facts.spacing_in_degrees);
+    ck_assert(!READ_TIFF(SHORTS, .scale = fine, .tie = tie, .keys = {{3076, 9001}})
+                   .facts.spacing_in_degrees);
+}
+
+TEST(what_cannot_be_read_is_named)
+{
+    const struct {
+        struct tiff_recipe recipe;
+        uint16_t tag, value;
+        const char *words;
+    } cases[] = {
+        {{SHORTS}, TIFFTAG_COMPRESSION, COMPRESSION_JP2000, "compression (number 34712)"},
+        {{SHORTS}, TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_SEPARATED, "save it as gray or RGB"},
+        {{FLOATS}, TIFFTAG_SAMPLEFORMAT, SAMPLEFORMAT_COMPLEXINT, "32 bits, format 5"},
+        {{SHORTS, .masked = true}, TIFFTAG_IMAGEWIDTH, COLUMNS - 1, "mask has 19 by 18 pixels"},
+        {{SHORTS, .scale = scale, .keys = {{1024, 1}, {3076, 9014}}}, .words = "EPSG code 9014"},
+        {{SHORTS, .scale = (double[]){1e13, 1, 0}}, .words = "pixel size is 1e+13"},
+        {{SHORTS, .nodata = "none"}, .words = "NoData value, \"none\", is not a number"},
+    };
+    for (size_t i = 0; i < MM_COUNT_OF(cases); i++) {
+        struct file file = tiff_file(cases[i].recipe);
+        if (cases[i].tag)
+            overwrite_tag(&file, cases[i].tag, cases[i].value);
+        assert_refused(READ(file, AUTO).err, MM_ERR_BAD_FILE, "", cases[i].words);
+    }
+}

@@ -1,10 +1,12 @@
 #include "base/size.h"
+#include "import/inspect.h"
 #include "support/unit.h"
 #include "unit/import/reading.h"
 #include "unit/import/vox_files.h"
 
 #include <math.h>
 #include <stdio.h>
+#include <unistd.h>
 
 enum { MEMORY = 8 << 20 };
 
@@ -254,4 +256,21 @@ TEST(a_spent_budget_is_an_error)
     for (size_t memory = 1 << 16; code == MM_ERR_MEMORY_LIMIT; memory += 96)
         code = read_vox_bytes(file.bytes, file.size, memory).err.code;
     ck_assert_int_eq(code, MM_OK);
+}
+
+TEST(an_upload_is_described)
+{
+    struct mm_work work;
+    struct mm_error err;
+    mm_work_init(&work, NULL);
+    struct mm_text out = {.memory = &work.memory, .err = &err};
+    struct file scene = vox_scene_file();
+    int file = descriptor_of(scene.bytes, scene.size);
+    REQUIRE(mm_inspect_file(file, &out, &work, &err) && mm_text_finish(&out), "%s", err.detail);
+    ck_assert_str_eq(out.data, "\"kind\":\"vox\",\"gzipped\":false,\"version\":200,"
+                               "\"model_count\":2,\"object_count\":2,\"resolution\":[6,4,4],"
+                               "\"scene_corner\":[0,0,-2],\"left_out\":[\"hidden_objects\"],"
+                               "\"needs\":[]");
+    close(file);
+    mm_work_release(&work);
 }
