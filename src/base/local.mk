@@ -5,8 +5,8 @@ core_sources += \
 	%D%/clock.h \
 	%D%/color.c %D%/color.h \
 	%D%/error.c %D%/error.h \
+	%D%/hash_map.c %D%/hash_map.h \
 	%D%/json_writer.c %D%/json_writer.h \
-	%D%/map.c %D%/map.h \
 	%D%/memory.c %D%/memory.h \
 	%D%/number.c %D%/number.h \
 	%D%/param.h \

@@ -9,8 +9,8 @@
 
 enum { MOST_MEANS = 4 };
 
-struct mm_corner *mm_corners_allocate(const struct mm_model *model, struct mm_memory *memory,
-                                      struct mm_error *err)
+struct mm_corner_value *mm_corners_allocate(const struct mm_model *model, struct mm_memory *memory,
+                                            struct mm_error *err)
 {
     if (model->triangle_count >= UINT32_MAX / 3) {
         mm_error_set(err, MM_ERR_OUTPUT_TOO_LARGE, NULL,
@@ -18,11 +18,11 @@ struct mm_corner *mm_corners_allocate(const struct mm_model *model, struct mm_me
                      UINT32_MAX / 3 - 1);
         return NULL;
     }
-    return mm_alloc(memory, model->triangle_count, 3 * sizeof(struct mm_corner), err);
+    return mm_alloc(memory, model->triangle_count, 3 * sizeof(struct mm_corner_value), err);
 }
 
 struct splitting {
-    const struct mm_corner *corners;
+    const struct mm_corner_value *corners;
     size_t offset, size;
     uint32_t *starts; /* for each vertex, how many copies it needs; later, where they start */
     uint32_t *copy;   /* for each corner, which copy of its vertex it uses */
@@ -127,7 +127,7 @@ static bool split_vertices(struct mm_model *model, const struct splitting *split
     return true;
 }
 
-bool mm_corners_apply(struct mm_model *model, const struct mm_corner *corners, size_t offset,
+bool mm_corners_apply(struct mm_model *model, const struct mm_corner_value *corners, size_t offset,
                       size_t size, struct mm_memory *memory, struct mm_error *err)
 {
     struct splitting splitting = {.corners = corners, .offset = offset, .size = size};
@@ -178,7 +178,7 @@ void mm_fans_release(struct mm_fans *fans, struct mm_memory *memory)
 }
 
 /* The first one's direction if they cancel. */
-static struct mm_vec3 mean_direction(const struct mm_corner *corners, const uint32_t *members,
+static struct mm_vec3 mean_direction(const struct mm_corner_value *corners, const uint32_t *members,
                                      uint32_t count)
 {
     struct mm_vec3 sum = {0};
@@ -194,8 +194,8 @@ static struct mm_vec3 mean_direction(const struct mm_corner *corners, const uint
 }
 
 /* Moves those that lean with `direction` to the front, and counts them. */
-static uint32_t gather_leaning(const struct mm_corner *corners, uint32_t *members, uint32_t count,
-                               struct mm_vec3 direction)
+static uint32_t gather_leaning(const struct mm_corner_value *corners, uint32_t *members,
+                               uint32_t count, struct mm_vec3 direction)
 {
     uint32_t leaning = 0;
     for (uint32_t i = 0; i < count; i++) {
@@ -208,7 +208,7 @@ static uint32_t gather_leaning(const struct mm_corner *corners, uint32_t *member
     return leaning;
 }
 
-void mm_share_direction(struct mm_corner *corners, uint32_t *members, uint32_t count)
+void mm_share_direction(struct mm_corner_value *corners, uint32_t *members, uint32_t count)
 {
     for (int round = 0; round < MOST_MEANS && count > 1; round++) {
         struct mm_vec3 mean = mean_direction(corners, members, count);

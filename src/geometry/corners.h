@@ -5,17 +5,17 @@
 
 #include "geometry/model.h"
 
-struct mm_corner {
+struct mm_corner_value {
     float value[4];
 };
 
 /* One for each of the model's corners, unset. */
-struct mm_corner *mm_corners_allocate(const struct mm_model *model, struct mm_memory *memory,
-                                      struct mm_error *err);
+struct mm_corner_value *mm_corners_allocate(const struct mm_model *model, struct mm_memory *memory,
+                                            struct mm_error *err);
 
 /* Gives each vertex's field of `size` bytes at `offset` the value at its corners. A vertex whose
  * corners differ is split. */
-bool mm_corners_apply(struct mm_model *model, const struct mm_corner *corners, size_t offset,
+bool mm_corners_apply(struct mm_model *model, const struct mm_corner_value *corners, size_t offset,
                       size_t size, struct mm_memory *memory, struct mm_error *err);
 
 /* Sets every tangent to NaN, so that none keeps apart vertices that are otherwise equal. */
@@ -33,7 +33,7 @@ void mm_fans_release(struct mm_fans *fans, struct mm_memory *memory);
 
 /* Each of the `members`, which get reordered, holds a unit direction and then a positive weight.
  * Replaces the directions with their mean, or with a few means where no one leans with them all. */
-void mm_share_direction(struct mm_corner *corners, uint32_t *members, uint32_t count);
+void mm_share_direction(struct mm_corner_value *corners, uint32_t *members, uint32_t count);
 
 /* For a vector in float32. False for NaN. */
 static inline bool mm_is_unit(struct mm_vec3 vector)

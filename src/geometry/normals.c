@@ -25,7 +25,7 @@ struct smoothing {
     double widest_gap;   /* between unit vectors that are alike, squared */
 
     atomic_bool needed;
-    struct mm_corner *corners;
+    struct mm_corner_value *corners;
     uint32_t *places; /* for each vertex, the first of its piece with the same position */
     struct mm_fans fans;
 };

@@ -19,7 +19,7 @@ struct projecting {
 
     struct mm_vec3 centre, size; /* of the bounds */
     double axis_noise;           /* a point this near the upright axis is on it */
-    struct mm_corner *corners;
+    struct mm_corner_value *corners;
 };
 
 /* Where u and v run for someone who looks at the model from one side. */
@@ -119,7 +119,7 @@ static bool project_triangles(void *state, uint32_t first, uint32_t end, struct 
     const struct mm_model *model = projecting->model;
     struct view planar = view_from(thinnest_axis(projecting->size));
     for (size_t i = first; i < end; i++) {
-        struct mm_corner *corners = projecting->corners + 3 * i;
+        struct mm_corner_value *corners = projecting->corners + 3 * i;
         struct mm_vec3 points[3];
         bool wanted = projecting->redo == MM_REDO_ALL;
         for (size_t k = 0; k < 3; k++) {

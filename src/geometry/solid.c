@@ -2,7 +2,7 @@
 
 #include "geometry/predicates.h"
 
-void mm_mass_join(struct mm_mass *mass, const struct mm_mass *other)
+void mm_mass_join(struct mm_solid_mass *mass, const struct mm_solid_mass *other)
 {
     struct mm_vec3 shift = mm_vec3_sub(other->base, mass->base);
     mass->six_volumes += other->six_volumes;
@@ -13,7 +13,7 @@ void mm_mass_join(struct mm_mass *mass, const struct mm_mass *other)
                                            shift, 3 * other->two_areas);
 }
 
-void mm_mass_describe(const struct mm_mass *mass, bool closed, struct mm_piece *piece)
+void mm_mass_describe(const struct mm_solid_mass *mass, bool closed, struct mm_piece *piece)
 {
     /* A closed surface may still enclose nothing, as a sheet with two sides does. */
     bool encloses =
@@ -29,15 +29,15 @@ void mm_mass_describe(const struct mm_mass *mass, bool closed, struct mm_piece *
 
 void mm_measure_pieces(struct mm_model *model)
 {
-    struct mm_mass mass = {0};
+    struct mm_solid_mass mass = {0};
     for (uint32_t i = 0; i < model->part_count; i++) {
         const struct mm_part *part = &model->parts[i];
         struct mm_piece *piece = &model->pieces[part->piece];
         if (piece->kind == MM_UNCUT)
             continue;
         if (i == 0 || part[-1].piece != part->piece)
-            mass =
-                (struct mm_mass){.base = mm_vec3_of(model->vertices[part->first_vertex].position)};
+            mass = (struct mm_solid_mass){
+                .base = mm_vec3_of(model->vertices[part->first_vertex].position)};
         const uint32_t *corners = model->indices + 3 * (size_t)part->first_triangle;
         for (uint32_t k = 0; k < part->triangle_count; k++, corners += 3)
             mm_mass_add(&mass, model->vertices[corners[0]].position,

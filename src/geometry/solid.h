@@ -6,13 +6,13 @@
 
 /* Sums over triangles. Start with `base` at a point among them, which keeps a small solid far from
  * zero accurate, and all else zero. */
-struct mm_mass {
+struct mm_solid_mass {
     struct mm_vec3 base;
     double six_volumes, two_areas;
     struct mm_vec3 volume_moment, area_moment;
 };
 
-static inline void mm_mass_add(struct mm_mass *mass, const float a[3], const float b[3],
+static inline void mm_mass_add(struct mm_solid_mass *mass, const float a[3], const float b[3],
                                const float c[3])
 {
     struct mm_vec3 facet = mm_facet(a, b, c);
@@ -26,10 +26,10 @@ static inline void mm_mass_add(struct mm_mass *mass, const float a[3], const flo
     mass->area_moment = mm_vec3_add_scaled(mass->area_moment, sum, two_areas);
 }
 
-void mm_mass_join(struct mm_mass *mass, const struct mm_mass *other);
+void mm_mass_join(struct mm_solid_mass *mass, const struct mm_solid_mass *other);
 
 /* Sets the volume and the pivot: the solid's centroid if it is `closed`, else the surface's. */
-void mm_mass_describe(const struct mm_mass *mass, bool closed, struct mm_piece *piece);
+void mm_mass_describe(const struct mm_solid_mass *mass, bool closed, struct mm_piece *piece);
 
 /* Measures anew the pieces that a cut or fracture made. Open ones stay without a volume. */
 void mm_measure_pieces(struct mm_model *model);

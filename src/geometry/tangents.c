@@ -13,7 +13,7 @@ struct aligning {
     enum mm_redo redo;
     atomic_bool needed;
     /* Each holds a direction and then w, which starts as 0 where the uvs give no direction. */
-    struct mm_corner *corners;
+    struct mm_corner_value *corners;
     struct mm_fans fans;
 };
 
@@ -58,8 +58,8 @@ static bool find_directions(void *state, uint32_t first, uint32_t end, struct mm
 }
 
 /* Moves the members with this `w` to the front, gives them their tangents and counts them. */
-static uint32_t share_side(struct mm_corner *corners, uint32_t *members, uint32_t count, float w,
-                           const struct mm_vertex *vertex)
+static uint32_t share_side(struct mm_corner_value *corners, uint32_t *members, uint32_t count,
+                           float w, const struct mm_vertex *vertex)
 {
     uint32_t found = 0;
     for (uint32_t i = 0; i < count; i++) {
@@ -85,7 +85,7 @@ static bool share_at_vertices(void *state, uint32_t first, uint32_t end, struct 
 {
     (void)err;
     const struct aligning *aligning = state;
-    struct mm_corner *corners = aligning->corners;
+    struct mm_corner_value *corners = aligning->corners;
     const uint32_t *starts = aligning->fans.starts;
     for (uint32_t i = first; i < end; i++) {
         const struct mm_vertex *vertex = &aligning->model->vertices[i];
@@ -106,7 +106,7 @@ static bool settle_triangles(void *state, uint32_t first, uint32_t end, struct m
     const struct aligning *aligning = state;
     for (size_t i = first; i < end; i++) {
         struct mm_mapping mapping = find_mapping(aligning->model, i);
-        struct mm_corner *corners = aligning->corners + 3 * i;
+        struct mm_corner_value *corners = aligning->corners + 3 * i;
         for (size_t k = 0; k < 3 && aligning->redo == MM_REDO_UNFIT; k++)
             if (mm_tangent_fits(mapping.vertices[k], &mapping))
                 memcpy(corners[k].value, mapping.vertices[k]->tangent, sizeof corners[k].value);

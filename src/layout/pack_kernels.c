@@ -132,7 +132,8 @@ static void transpose(const struct mm_buffer_plan *plan, const unsigned char *co
 }
 
 static void write_block(const struct mm_buffer_plan *plan, const struct mm_source *source,
-                        uint32_t first, uint32_t count, struct mm_columns *room, unsigned char *out)
+                        uint32_t first, uint32_t count, struct mm_pack_columns *room,
+                        unsigned char *out)
 {
     unsigned char *columns = (unsigned char *)room;
     mm_source_vertices(source, first, count, plan->wanted, &room->block);
@@ -150,7 +151,7 @@ static void write_block(const struct mm_buffer_plan *plan, const struct mm_sourc
 void MM_KERNEL(mm_write_vertices)(const struct mm_buffer_plan *plan, const struct mm_source *source,
                                   uint32_t first, uint32_t count, unsigned char *out)
 {
-    struct mm_columns columns;
+    struct mm_pack_columns columns;
     memset(columns.zeros, 0, sizeof columns.zeros);
     struct mm_sink sink;
     mm_sink_open(&sink, out, (size_t)count * plan->stride);

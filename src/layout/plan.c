@@ -3,7 +3,7 @@
 #include <float.h>
 #include <math.h>
 
-#define COLUMN(member) ((uint32_t)offsetof(struct mm_columns, member))
+#define COLUMN(member) ((uint32_t)offsetof(struct mm_pack_columns, member))
 
 struct planner {
     struct mm_buffer_plan *plan;

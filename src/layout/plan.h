@@ -12,11 +12,11 @@
 
 enum {
     MM_MAX_PACKED_COLUMNS = 2 * MM_ATTRIBUTE_COUNT, /* no packed format is over two words */
-    MM_MAX_STEPS = 2 * 4 * MM_ATTRIBUTE_COUNT,      /* two for each component */
+    MM_MAX_PACK_STEPS = 2 * 4 * MM_ATTRIBUTE_COUNT, /* two for each component */
 };
 
 /* A column is named by its byte offset in this. */
-struct mm_columns {
+struct mm_pack_columns {
     struct mm_block block;
     uint32_t zeros[MM_BLOCK];
     uint32_t packed[MM_MAX_PACKED_COLUMNS][MM_BLOCK];
@@ -47,7 +47,7 @@ struct mm_word_plan {
 struct mm_buffer_plan {
     unsigned wanted; /* of the source */
     uint32_t stride, step_count;
-    struct mm_pack_step steps[MM_MAX_STEPS];
+    struct mm_pack_step steps[MM_MAX_PACK_STEPS];
     struct mm_word_plan words[MM_MAX_STRIDE / 4];
 };
 

@@ -26,13 +26,13 @@ enum { MM_BUFFER_ALL = -1, MM_BUFFER_INDEX = -2 };
 
 enum mm_resource { MM_RESOURCE_MESH, MM_RESOURCE_TILE, MM_RESOURCE_TILESET };
 
-enum mm_place { MM_PLACE_NONE, MM_PLACE_GIVEN, MM_PLACE_SOURCE };
+enum mm_place_kind { MM_PLACE_NONE, MM_PLACE_GIVEN, MM_PLACE_SOURCE };
 
 /* What a request below /v1/tiles/ has besides a mesh's keys: see tiles.h. */
 struct mm_tiling {
     struct mm_tile tile; /* or the root of the tileset */
     double extent;       /* NaN if left out */
-    enum mm_place place;
+    enum mm_place_kind place;
     double longitude, latitude; /* with MM_PLACE_GIVEN */
 
     const char *name;       /* of the whole tileset, as it is signed: "terrain?seed=2" */

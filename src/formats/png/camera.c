@@ -23,7 +23,7 @@ struct mm_camera mm_camera_around(struct mm_bounds bounds, const double view[2])
     };
 }
 
-struct mm_frame mm_frame_around(const struct mm_extent *extent, enum mm_viewer viewer,
+struct mm_frame mm_frame_around(const struct mm_view_extent *extent, enum mm_viewer viewer,
                                 int32_t width, int32_t height)
 {
     struct mm_frame frame = {.viewer = viewer, .size = {width, height}, .scale = INFINITY};

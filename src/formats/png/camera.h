@@ -70,7 +70,7 @@ static inline struct mm_float3 mm_camera_turn(const struct mm_camera *camera, st
 }
 
 /* The projected x and y that some triangles span, for each viewer. */
-struct mm_extent {
+struct mm_view_extent {
     float min[MM_VIEWER_COUNT][2], max[MM_VIEWER_COUNT][2];
 };
 
@@ -82,7 +82,7 @@ struct mm_frame {
 };
 
 /* Centres `extent` in the image, as large as a margin allows. */
-struct mm_frame mm_frame_around(const struct mm_extent *extent, enum mm_viewer viewer,
+struct mm_frame mm_frame_around(const struct mm_view_extent *extent, enum mm_viewer viewer,
                                 int32_t width, int32_t height);
 
 /* From a projected x (axis 0) or y to pixels. */

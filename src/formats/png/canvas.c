@@ -43,7 +43,7 @@ struct tile {
 };
 
 struct triangle {
-    const struct mm_corner *const *corners;
+    const struct mm_view_corner *const *corners;
     const struct mm_material *material;
     struct mm_raster raster;
     int64_t reach[3];       /* the most that an edge's function changes within a pixel */
@@ -71,7 +71,7 @@ static float saturate(float value)
     return MM_MAX(0, MM_MIN(value, 1));
 }
 
-static struct mm_vec3 position_of(const struct mm_corner *corner)
+static struct mm_vec3 position_of(const struct mm_view_corner *corner)
 {
     return (struct mm_vec3){corner->at.x, corner->at.y, corner->at.z};
 }
@@ -111,7 +111,7 @@ static float wire_at(const struct mm_frame *frame, const struct triangle *triang
 static void interpolate(const struct triangle *triangle, const int64_t edges[3],
                         struct mm_fragment *out)
 {
-    const struct mm_corner *const *corners = triangle->corners;
+    const struct mm_view_corner *const *corners = triangle->corners;
     float weights[3];
     MM_UNROLL
     for (unsigned k = 0; k < 3; k++)
@@ -230,7 +230,7 @@ static bool holds_a_sample(struct mm_rect bounds)
     return held;
 }
 
-static void paint(void *state, const struct mm_corner *const corners[3],
+static void paint(void *state, const struct mm_view_corner *const corners[3],
                   const struct mm_material *material)
 {
     struct tile *tile = state;

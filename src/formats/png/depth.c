@@ -7,7 +7,7 @@ struct depth_tile {
     struct mm_rect rect;
 };
 
-static void paint(void *state, const struct mm_corner *const corners[3],
+static void paint(void *state, const struct mm_view_corner *const corners[3],
                   const struct mm_material *material)
 {
     static const int64_t no_reach[3];

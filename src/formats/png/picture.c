@@ -23,7 +23,7 @@ static bool draw(struct mm_work *work, void *state, size_t index, struct mm_erro
     struct picture *picture = state;
     struct mm_canvas *canvas = &picture->canvas;
     const int32_t *size = picture->plan->request->image_size;
-    struct mm_extent extent = mm_scene_extent(&picture->scene);
+    struct mm_view_extent extent = mm_scene_extent(&picture->scene);
     (void)index;
     canvas->frame = mm_frame_around(&extent, MM_EYE, size[0], size[1]);
     return mm_lighting_prepare(&picture->lighting, &picture->scene, &canvas->frame, work, err) &&

@@ -16,7 +16,7 @@ struct mm_raster {
 };
 
 /* In subpixels. */
-static inline struct mm_rect mm_corner_bounds(const struct mm_corner *const c[3])
+static inline struct mm_rect mm_corner_bounds(const struct mm_view_corner *const c[3])
 {
     return (struct mm_rect){
         {MM_MIN(c[0]->x, MM_MIN(c[1]->x, c[2]->x)), MM_MIN(c[0]->y, MM_MIN(c[1]->y, c[2]->y))},
@@ -25,7 +25,7 @@ static inline struct mm_rect mm_corner_bounds(const struct mm_corner *const c[3]
 
 /* False if the triangle covers nothing in the tile. Only points at least `inset` subpixels from
  * their pixel's sides will be asked about. */
-static inline bool mm_raster_init(struct mm_raster *raster, const struct mm_corner *const c[3],
+static inline bool mm_raster_init(struct mm_raster *raster, const struct mm_view_corner *const c[3],
                                   struct mm_rect tile, int32_t inset)
 {
     struct mm_rect bounds = mm_corner_bounds(c);
@@ -46,7 +46,7 @@ static inline bool mm_raster_init(struct mm_raster *raster, const struct mm_corn
     raster->per_area = 1 / (float)(sign * area);
     MM_UNROLL
     for (unsigned k = 0; k < 3; k++) {
-        const struct mm_corner *from = c[k == 2 ? 0 : k + 1], *to = c[k == 0 ? 2 : k - 1];
+        const struct mm_view_corner *from = c[k == 2 ? 0 : k + 1], *to = c[k == 0 ? 2 : k - 1];
         int64_t dx = sign * (from->y - to->y), dy = sign * (to->x - from->x);
         raster->dx[k] = dx;
         raster->dy[k] = dy;

@@ -19,7 +19,7 @@ struct reader {
     const struct mm_frame *frame; /* NULL during the survey */
     unsigned wanted;
     uint32_t tags[LINES + 3];
-    struct mm_corner lines[LINES + 3][LINE];
+    struct mm_view_corner lines[LINES + 3][LINE];
 };
 
 static struct reader *new_reader(const struct mm_scene *scene, const struct mm_frame *frame,
@@ -56,7 +56,7 @@ static void load_line(struct reader *reader, uint32_t slot, uint32_t tag)
     mm_source_vertices(source, tag * LINE, count, reader->wanted, &block);
     reader->tags[slot] = tag;
     for (uint32_t i = 0; i < count; i++) {
-        struct mm_corner *corner = &reader->lines[slot][i];
+        struct mm_view_corner *corner = &reader->lines[slot][i];
         struct mm_vec3 offset = mm_vec3_sub(vector_at(block.position, i), camera->centre);
         corner->at = mm_camera_turn(camera, mm_vec3_scale(offset, camera->scale));
         if (reader->frame) {
@@ -73,7 +73,7 @@ static void load_line(struct reader *reader, uint32_t slot, uint32_t tag)
 }
 
 static inline void read_corners(struct reader *reader, const uint32_t indices[3],
-                                const struct mm_corner *corners[3])
+                                const struct mm_view_corner *corners[3])
 {
     uint32_t held[3] = {UINT32_MAX, UINT32_MAX, UINT32_MAX};
     MM_UNROLL
@@ -103,10 +103,10 @@ static uint32_t group_end(const struct mm_scene *scene, uint32_t group)
     return MM_MIN((group + 1) * GROUP, scene->run_count);
 }
 
-static const struct mm_extent no_extent = {{{INFINITY, INFINITY}, {INFINITY, INFINITY}},
-                                           {{-INFINITY, -INFINITY}, {-INFINITY, -INFINITY}}};
+static const struct mm_view_extent no_extent = {{{INFINITY, INFINITY}, {INFINITY, INFINITY}},
+                                                {{-INFINITY, -INFINITY}, {-INFINITY, -INFINITY}}};
 
-static inline void include(struct mm_extent *extent, const struct mm_extent *other)
+static inline void include(struct mm_view_extent *extent, const struct mm_view_extent *other)
 {
     MM_UNROLL
     for (unsigned v = 0; v < MM_VIEWER_COUNT; v++) {
@@ -118,18 +118,18 @@ static inline void include(struct mm_extent *extent, const struct mm_extent *oth
     }
 }
 
-static struct mm_extent survey_run(struct reader *reader, uint32_t run)
+static struct mm_view_extent survey_run(struct reader *reader, uint32_t run)
 {
     uint32_t indices[3 * RUN], count = read_run(reader->scene->source, run, indices);
-    struct mm_extent extent = no_extent;
+    struct mm_view_extent extent = no_extent;
     for (uint32_t i = 0; i < count; i++) {
-        const struct mm_corner *corners[3];
+        const struct mm_view_corner *corners[3];
         read_corners(reader, &indices[3 * i], corners);
         for (unsigned k = 0; k < 3; k++) {
             struct mm_float3 eye = mm_project(MM_EYE, corners[k]->at);
             struct mm_float3 key = mm_project(MM_KEY_LIGHT, corners[k]->at);
-            include(&extent, &(struct mm_extent){{{eye.x, eye.y}, {key.x, key.y}},
-                                                 {{eye.x, eye.y}, {key.x, key.y}}});
+            include(&extent, &(struct mm_view_extent){{{eye.x, eye.y}, {key.x, key.y}},
+                                                      {{eye.x, eye.y}, {key.x, key.y}}});
         }
     }
     return extent;
@@ -172,9 +172,9 @@ void mm_scene_release(struct mm_scene *scene, struct mm_memory *memory)
     mm_free(memory, scene->runs);
 }
 
-struct mm_extent mm_scene_extent(const struct mm_scene *scene)
+struct mm_view_extent mm_scene_extent(const struct mm_scene *scene)
 {
-    struct mm_extent extent = no_extent;
+    struct mm_view_extent extent = no_extent;
     for (uint32_t group = 0; group < scene->group_count; group++)
         include(&extent, &scene->groups[group]);
     return extent;
@@ -194,7 +194,7 @@ struct mm_rect mm_frame_tile(const struct mm_frame *frame, size_t index)
 }
 
 /* Snapping keeps order, so this holds every snapped corner within the extent. */
-static struct mm_rect pixels_of(const struct mm_frame *frame, const struct mm_extent *extent)
+static struct mm_rect pixels_of(const struct mm_frame *frame, const struct mm_view_extent *extent)
 {
     struct mm_rect rect;
     for (unsigned axis = 0; axis < 2; axis++) {
@@ -204,7 +204,7 @@ static struct mm_rect pixels_of(const struct mm_frame *frame, const struct mm_ex
     return rect;
 }
 
-static bool touches(const struct mm_frame *frame, const struct mm_extent *extent,
+static bool touches(const struct mm_frame *frame, const struct mm_view_extent *extent,
                     struct mm_rect tile)
 {
     struct mm_rect rect = pixels_of(frame, extent);
@@ -277,7 +277,7 @@ static void paint_run(struct reader *reader, uint32_t run, const struct mm_paint
             part++;
         if (painter->opaque_only && mm_is_translucent(part->material))
             continue;
-        const struct mm_corner *corners[3];
+        const struct mm_view_corner *corners[3];
         read_corners(reader, &indices[3 * i], corners);
         painter->paint(painter->state, corners, part->material);
     }

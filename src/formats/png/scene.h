@@ -10,7 +10,7 @@ enum { MM_TILE = 64, MM_SUBPIXEL_BITS = 8, MM_SUBPIXELS = 1 << MM_SUBPIXEL_BITS 
 struct mm_scene {
     const struct mm_source *source;
     struct mm_camera camera;
-    struct mm_extent *runs, *groups; /* of triangles, and of runs */
+    struct mm_view_extent *runs, *groups; /* of triangles, and of runs */
     uint32_t run_count, group_count;
 };
 
@@ -20,7 +20,7 @@ bool mm_scene_survey(struct mm_scene *scene, const struct mm_source *source, con
                      struct mm_work *work, struct mm_error *err);
 void mm_scene_release(struct mm_scene *scene, struct mm_memory *memory);
 
-struct mm_extent mm_scene_extent(const struct mm_scene *scene);
+struct mm_view_extent mm_scene_extent(const struct mm_scene *scene);
 
 /* Pixels from `min` to `max`, both included. */
 struct mm_rect {
@@ -39,7 +39,7 @@ bool mm_scene_add_tiles(const struct mm_scene *scene, const struct mm_frame *fra
                         void *state, struct mm_tile_cost cost, struct mm_work *work,
                         struct mm_error *err);
 
-struct mm_corner {
+struct mm_view_corner {
     int32_t x, y; /* in subpixels */
     float nearness;
     struct mm_float3 at, normal; /* in view space */
@@ -49,7 +49,7 @@ struct mm_corner {
 struct mm_painter {
     unsigned wanted; /* MM_WANT() bits of the normal and colour, if paint() reads them */
     bool opaque_only;
-    void (*paint)(void *state, const struct mm_corner *const corners[3],
+    void (*paint)(void *state, const struct mm_view_corner *const corners[3],
                   const struct mm_material *material);
     void *state;
 };

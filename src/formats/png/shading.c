@@ -26,7 +26,7 @@ static void fill_srgb(uint8_t table[MM_SRGB_STEPS + 1])
 bool mm_lighting_prepare(struct mm_lighting *lighting, const struct mm_scene *scene,
                          const struct mm_frame *frame, struct mm_work *work, struct mm_error *err)
 {
-    struct mm_extent extent = mm_scene_extent(scene);
+    struct mm_view_extent extent = mm_scene_extent(scene);
     int32_t width = frame->size[0], height = frame->size[1], side = MM_MAX(width, height);
     int32_t shadow_side = MM_MAX(LEAST_SHADOW_MAP, MM_MIN(side * 3 / 2, MOST_SHADOW_MAP));
     int32_t shrink = (side + MOST_OCCLUSION_MAP - 1) / MOST_OCCLUSION_MAP;

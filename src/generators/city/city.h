@@ -33,7 +33,7 @@ struct mm_city_block {
 
 struct mm_city {
     const struct mm_city_options *options;
-    struct mm_relief relief;
+    struct mm_city_relief relief;
     struct mm_network network;
     struct mm_ring_road ring;
     size_t square, park; /* cells that are sure to be those, or SIZE_MAX */

@@ -33,9 +33,9 @@ void mm_network_add_cell(struct mm_network *network, const struct mm_cell_corner
     network->sides.count += count;
     for (uint32_t i = 0; i < count; i++) {
         uint32_t from = corners[i].node, to = corners[(i + 1) % count].node;
-        uint32_t *twin = mm_map_entry(&network->lone_sides,
-                                      from < to ? mm_map_key(from, to) : mm_map_key(to, from),
-                                      &network->work->memory, network->err);
+        uint32_t *twin = mm_hash_map_entry(
+            &network->lone_sides, from < to ? mm_hash_map_key(from, to) : mm_hash_map_key(to, from),
+            &network->work->memory, network->err);
         if (!twin) {
             network->failed = true;
             return;

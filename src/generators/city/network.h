@@ -7,7 +7,7 @@
 #define MM_GENERATORS_CITY_NETWORK_H
 
 #include "base/array.h"
-#include "base/map.h"
+#include "base/hash_map.h"
 #include "base/work.h"
 #include "geometry/vec2.h"
 
@@ -26,7 +26,7 @@ struct mm_network {
     /* While it is being made. */
     struct mm_work *work;
     struct mm_error *err;
-    struct mm_map lone_sides; /* by their two nodes */
+    struct mm_hash_map lone_sides; /* by their two nodes */
     bool failed;
 };
 

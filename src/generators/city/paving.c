@@ -54,7 +54,7 @@ static struct mm_vec2 heading(struct mm_vec2 from, struct mm_vec2 to)
 /* Lays the pavement and its kerb along the rim, and clears that. */
 static void cover_rim(struct mm_paver *paver, bool closed)
 {
-    const struct mm_relief *relief = &paver->city->relief;
+    const struct mm_city_relief *relief = &paver->city->relief;
     for (size_t i = 0; i + !closed < paver->rim.count; i++) {
         struct mm_rim_point a = paver->rim.at[i], b = paver->rim.at[(i + 1) % paver->rim.count];
         struct mm_plot piece = {.count = mm_vec2_equal(a.back, b.back) ? 3 : 4,

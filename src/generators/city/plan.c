@@ -69,7 +69,7 @@ bool mm_city_plan(struct mm_city *city, const struct mm_city_options *options, s
     /* The outermost street, its pavement and a verge lie inside the square. */
     double reach = 0.48 * options->size - options->road_width;
     styles[options->streets](network, reach, options->block_size, &random);
-    mm_map_release(&network->lone_sides, &work->memory);
+    mm_hash_map_release(&network->lone_sides, &work->memory);
     network->err = NULL;
     if (network->failed ||
         !mm_ring_road_trace(&city->ring, network, options->size / 2,

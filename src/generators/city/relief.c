@@ -11,13 +11,13 @@
 static const struct mm_vec2 across[3] = {
     {1, 0}, {0, 1}, {0.70710678118654752, -0.70710678118654752}};
 
-static struct mm_relief_sample *sample_at(const struct mm_relief *relief, uint32_t column,
+static struct mm_relief_sample *sample_at(const struct mm_city_relief *relief, uint32_t column,
                                           uint32_t row)
 {
     return &relief->samples[(size_t)row * (relief->cells + 1) + column];
 }
 
-static void find_slopes(const struct mm_relief *relief)
+static void find_slopes(const struct mm_city_relief *relief)
 {
     for (uint32_t row = 0; row <= relief->cells; row++) {
         for (uint32_t column = 0; column <= relief->cells; column++) {
@@ -33,10 +33,10 @@ static void find_slopes(const struct mm_relief *relief)
     }
 }
 
-bool mm_relief_make(struct mm_relief *relief, double size, double hills, double seed,
+bool mm_relief_make(struct mm_city_relief *relief, double size, double hills, double seed,
                     struct mm_work *work, struct mm_error *err)
 {
-    *relief = (struct mm_relief){.half_side = size / 2};
+    *relief = (struct mm_city_relief){.half_side = size / 2};
     if (hills == 0)
         return true;
     relief->cells = (uint32_t)MM_MAX(LEAST_CELLS, ceil(size / LONGEST_STEP));
@@ -68,7 +68,7 @@ uint64_t mm_relief_least_vertices(double size)
     return (uint64_t)(6 * size * size / (LONGEST_STEP * LONGEST_STEP));
 }
 
-static struct mm_relief_sample interpolate(const struct mm_relief *relief, struct mm_vec2 at)
+static struct mm_relief_sample interpolate(const struct mm_city_relief *relief, struct mm_vec2 at)
 {
     struct mm_relief_sample sum = {0};
     if (!relief->cells)
@@ -107,13 +107,14 @@ static struct mm_vec3 point_of(struct mm_vec2 at, double height)
     return (struct mm_vec3){snapped(at.x), snapped(height), snapped(at.y)};
 }
 
-struct mm_vec3 mm_relief_point(const struct mm_relief *relief, struct mm_vec2 at, double lift)
+struct mm_vec3 mm_relief_point(const struct mm_city_relief *relief, struct mm_vec2 at, double lift)
 {
     return point_of(at, mm_relief_height(relief, at) + lift);
 }
 
 /* The first line of a family that lies beyond `offset`, as the half-plane past it. */
-static struct mm_half_plane line_after(const struct mm_relief *relief, int family, double offset)
+static struct mm_half_plane line_after(const struct mm_city_relief *relief, int family,
+                                       double offset)
 {
     double spacing = relief->step * (family == 2 ? across[2].x : 1);
     double first = family == 2 ? 0 : -relief->half_side;
@@ -124,7 +125,7 @@ static struct mm_half_plane line_after(const struct mm_relief *relief, int famil
 typedef void visitor(void *state, const struct mm_plot *piece);
 
 /* Visits the pieces that the families from `family` on cut a plot into. */
-static void cut_up(const struct mm_relief *relief, const struct mm_plot *plot, int family,
+static void cut_up(const struct mm_city_relief *relief, const struct mm_plot *plot, int family,
                    visitor *visit, void *state)
 {
     if (family == 3 || !relief->cells) {
@@ -144,7 +145,7 @@ static void cut_up(const struct mm_relief *relief, const struct mm_plot *plot, i
 }
 
 struct survey {
-    const struct mm_relief *relief;
+    const struct mm_city_relief *relief;
     double low, high;
 };
 
@@ -158,7 +159,8 @@ static void survey_piece(void *state, const struct mm_plot *piece)
     }
 }
 
-void mm_relief_range(const struct mm_relief *relief, const struct mm_plot *plot, double range[2])
+void mm_relief_range(const struct mm_city_relief *relief, const struct mm_plot *plot,
+                     double range[2])
 {
     struct survey survey = {relief, INFINITY, -INFINITY};
     cut_up(relief, plot, 0, survey_piece, &survey);
@@ -168,7 +170,7 @@ void mm_relief_range(const struct mm_relief *relief, const struct mm_plot *plot,
 
 struct cover {
     struct mm_mesh_builder *builder;
-    const struct mm_relief *relief;
+    const struct mm_city_relief *relief;
     double lift;
 };
 
@@ -215,7 +217,7 @@ static void cover_piece(void *state, const struct mm_plot *piece)
                          fan, count / 3);
 }
 
-void mm_relief_cover(struct mm_mesh_builder *builder, const struct mm_relief *relief,
+void mm_relief_cover(struct mm_mesh_builder *builder, const struct mm_city_relief *relief,
                      const struct mm_plot *plot, double lift)
 {
     if (!builder->failed)
@@ -223,7 +225,7 @@ void mm_relief_cover(struct mm_mesh_builder *builder, const struct mm_relief *re
 }
 
 /* The share of the way from a to b at which it next crosses the lattice after `done`, or 1. */
-static double next_crossing(const struct mm_relief *relief, struct mm_vec2 a, struct mm_vec2 b,
+static double next_crossing(const struct mm_city_relief *relief, struct mm_vec2 a, struct mm_vec2 b,
                             double done)
 {
     double next = 1;
@@ -238,7 +240,7 @@ static double next_crossing(const struct mm_relief *relief, struct mm_vec2 a, st
     return next;
 }
 
-void mm_relief_step_down(struct mm_mesh_builder *builder, const struct mm_relief *relief,
+void mm_relief_step_down(struct mm_mesh_builder *builder, const struct mm_city_relief *relief,
                          struct mm_vec2 a, struct mm_vec2 b, double depth)
 {
     struct mm_vec2 from = a;

@@ -8,9 +8,10 @@
 #include <stdlib.h>
 
 /* Opens a square about the cell, moved as far as need be to lie within the bounds. */
-static void dab(struct mm_dungeon *map, const struct mm_area *bounds, const int at[2], int side)
+static void dab(struct mm_dungeon *map, const struct mm_cell_area *bounds, const int at[2],
+                int side)
 {
-    struct mm_area square;
+    struct mm_cell_area square;
     for (int axis = 0; axis < 2; axis++) {
         int fitted = MM_MIN(side, mm_area_side(bounds, axis)),
             min = MM_MAX(at[axis] - fitted / 2, bounds->min[axis]);
@@ -21,8 +22,8 @@ static void dab(struct mm_dungeon *map, const struct mm_area *bounds, const int 
 }
 
 /* Along a Bézier curve from the middle of the room, a cell at a time, swelling here and there. */
-static void wind(struct mm_dungeon *map, const struct mm_area *bounds, const struct mm_area *room,
-                 const int to[2])
+static void wind(struct mm_dungeon *map, const struct mm_cell_area *bounds,
+                 const struct mm_cell_area *room, const int to[2])
 {
     int from[2], at[2], via[2], steps = 1;
     for (int axis = 0; axis < 2; axis++) {
@@ -47,7 +48,7 @@ static void wind(struct mm_dungeon *map, const struct mm_area *bounds, const str
     }
 }
 
-static void hollow(struct mm_dungeon *map, const struct mm_area *room, const int centre[2],
+static void hollow(struct mm_dungeon *map, const struct mm_cell_area *room, const int centre[2],
                    const int radii[2])
 {
     for (int z = -radii[1]; z <= radii[1]; z++) {
@@ -62,7 +63,7 @@ static void hollow(struct mm_dungeon *map, const struct mm_area *room, const int
 /* A core, and a lobe that reaches each side of the bounds. */
 static void dig_chamber(struct mm_dungeon *map, uint32_t number)
 {
-    const struct mm_area *room = &map->rooms.at[number].area;
+    const struct mm_cell_area *room = &map->rooms.at[number].area;
     hollow(map, room, (const int[]){mm_area_middle(room, 0), mm_area_middle(room, 1)},
            (const int[]){mm_area_side(room, 0) / 3, mm_area_side(room, 1) / 3});
     for (int side = 0; side < 4; side++) {
@@ -87,8 +88,8 @@ static void dig_chamber(struct mm_dungeon *map, uint32_t number)
 static bool dig_tunnel(struct mm_plots *plots, const struct mm_border *border)
 {
     struct mm_dungeon *map = plots->map;
-    const struct mm_area *from = &plots->areas.at[border->plots[0]],
-                         *to = &plots->areas.at[border->plots[1]];
+    const struct mm_cell_area *from = &plots->areas.at[border->plots[0]],
+                              *to = &plots->areas.at[border->plots[1]];
     int axis = border->axis, width = map->options->corridor_width,
         first = MM_MAX(from->min[!axis], to->min[!axis]),
         last = MM_MIN(from->max[!axis], to->max[!axis]) - width,

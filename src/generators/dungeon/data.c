@@ -34,7 +34,7 @@ void mm_dungeon_write(const struct mm_dungeon *map, struct mm_text *out)
     write_grid(map, out);
     mm_json_array(out, "rooms");
     for (size_t i = 0; i < map->rooms.count; i++) {
-        const struct mm_area *area = &map->rooms.at[i].area;
+        const struct mm_cell_area *area = &map->rooms.at[i].area;
         mm_json_object(out, NULL);
         mm_json_int(out, "id", (int64_t)i);
         write_pair(out, "position", area->min[0], area->min[1]);

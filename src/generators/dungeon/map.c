@@ -8,14 +8,14 @@ enum { ROOMS_TO_CHOOSE_FROM = 8 };
 const int mm_dungeon_ring[8][2] = {{1, 0},  {1, 1},   {0, 1},  {-1, 1},
                                    {-1, 0}, {-1, -1}, {0, -1}, {1, -1}};
 
-void mm_dungeon_fill(struct mm_dungeon *map, struct mm_area area, enum mm_dungeon_cell cell)
+void mm_dungeon_fill(struct mm_dungeon *map, struct mm_cell_area area, enum mm_dungeon_cell cell)
 {
     for (int row = area.min[1]; row < area.max[1]; row++)
         for (int column = area.min[0]; column < area.max[0]; column++)
             map->cells[mm_dungeon_index(map, column, row)] = (uint8_t)cell;
 }
 
-void mm_dungeon_assign(struct mm_dungeon *map, struct mm_area area, uint32_t room)
+void mm_dungeon_assign(struct mm_dungeon *map, struct mm_cell_area area, uint32_t room)
 {
     for (int row = area.min[1]; row < area.max[1]; row++)
         for (int column = area.min[0]; column < area.max[0]; column++)
@@ -28,7 +28,7 @@ static bool suits_an_end(const struct mm_dungeon *map, size_t cell, int column, 
         return map->cells[cell] == MM_CELL_FLOOR;
     if (map->room_of[cell] == MM_NO_ROOM)
         return false;
-    const struct mm_area *area = &map->rooms.at[map->room_of[cell]].area;
+    const struct mm_cell_area *area = &map->rooms.at[map->room_of[cell]].area;
     return column == mm_area_middle(area, 0) && row == mm_area_middle(area, 1);
 }
 
@@ -104,7 +104,7 @@ bool mm_dungeon_lay_out(struct mm_dungeon *map, const struct mm_dungeon_options 
     map->room_of = map->cells ? mm_alloc(&work->memory, cells, sizeof *map->room_of, err) : NULL;
     if (!map->room_of)
         return false;
-    mm_dungeon_assign(map, (struct mm_area){.max = {map->columns, map->rows}}, MM_NO_ROOM);
+    mm_dungeon_assign(map, (struct mm_cell_area){.max = {map->columns, map->rows}}, MM_NO_ROOM);
     bool dug = options->style == MM_DUNGEON_ROOMS   ? mm_dungeon_dig_rooms(map, work, err)
                : options->style == MM_DUNGEON_CAVES ? mm_dungeon_dig_caves(map, work, err)
                                                     : mm_dungeon_dig_maze(map, work, err);

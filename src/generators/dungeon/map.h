@@ -41,16 +41,16 @@ enum mm_dungeon_theme {
 };
 
 /* The cells from `min` up to, but not including, `max`. */
-struct mm_area {
+struct mm_cell_area {
     int min[2], max[2];
 };
 
 struct mm_room {
-    struct mm_area area; /* its bounds; the middle cell is always its own */
+    struct mm_cell_area area; /* its bounds; the middle cell is always its own */
     enum mm_dungeon_theme theme;
 };
 
-struct mm_link {
+struct mm_room_link {
     uint32_t rooms[2];
 };
 
@@ -62,7 +62,7 @@ struct mm_dungeon {
     uint8_t *cells;    /* enum mm_dungeon_cell, row by row */
     uint32_t *room_of; /* each cell's, or MM_NO_ROOM */
     MM_ARRAY(struct mm_room) rooms;
-    MM_ARRAY(struct mm_link) links;
+    MM_ARRAY(struct mm_room_link) links;
     int entrance[2], exit[2];
     struct mm_random random;
     uint64_t salt; /* of mm_dungeon_chance() */
@@ -105,17 +105,17 @@ static inline double mm_dungeon_chance(const struct mm_dungeon *map, int x, int 
     return mm_random_unit(&random);
 }
 
-static inline int mm_area_side(const struct mm_area *area, int axis)
+static inline int mm_area_side(const struct mm_cell_area *area, int axis)
 {
     return area->max[axis] - area->min[axis];
 }
 
-static inline int mm_area_middle(const struct mm_area *area, int axis)
+static inline int mm_area_middle(const struct mm_cell_area *area, int axis)
 {
     return (area->min[axis] + area->max[axis]) / 2;
 }
 
-static inline bool mm_area_holds(const struct mm_area *area, int column, int row)
+static inline bool mm_area_holds(const struct mm_cell_area *area, int column, int row)
 {
     return column >= area->min[0] && column < area->max[0] && row >= area->min[1] &&
            row < area->max[1];
@@ -133,10 +133,10 @@ static inline int mm_dungeon_roll(struct mm_dungeon *map, int low, int high)
 }
 
 /* From `from` up to `to` along the axis, and `width` cells across it from `side`. */
-static inline struct mm_area mm_area_along(int axis, int from, int to, int side, int width)
+static inline struct mm_cell_area mm_area_along(int axis, int from, int to, int side, int width)
 {
-    return axis ? (struct mm_area){{side, from}, {side + width, to}}
-                : (struct mm_area){{from, side}, {to, side + width}};
+    return axis ? (struct mm_cell_area){{side, from}, {side + width, to}}
+                : (struct mm_cell_area){{from, side}, {to, side + width}};
 }
 
 /* The door of a passage that runs along the axis. */
@@ -145,8 +145,8 @@ static inline enum mm_dungeon_cell mm_door_across(int axis)
     return axis ? MM_CELL_DOOR_X : MM_CELL_DOOR_Z;
 }
 
-void mm_dungeon_fill(struct mm_dungeon *map, struct mm_area area, enum mm_dungeon_cell cell);
-void mm_dungeon_assign(struct mm_dungeon *map, struct mm_area area, uint32_t room);
+void mm_dungeon_fill(struct mm_dungeon *map, struct mm_cell_area area, enum mm_dungeon_cell cell);
+void mm_dungeon_assign(struct mm_dungeon *map, struct mm_cell_area area, uint32_t room);
 
 /* Each leaves its open cells connected. */
 bool mm_dungeon_dig_rooms(struct mm_dungeon *map, struct mm_work *work, struct mm_error *err);

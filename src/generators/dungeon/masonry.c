@@ -48,14 +48,14 @@ static double corner_light(const struct mm_dungeon *map, int x, int z)
 /* A border round the room, and within that its theme's pattern. */
 static struct mm_color flag_color(const struct mm_mason *mason, int x, int z)
 {
-    const struct mm_palette *palette = mason->palette;
+    const struct mm_room_palette *palette = mason->palette;
     if (!mason->room)
         return mm_cell_is_door(mm_dungeon_at(mason->map, x / 2, z / 2)) ? palette->trim
                                                                         : palette->floor;
     for (int i = 0; i < 8; i++)
         if (!is_open_quarter(mason->map, x + mm_dungeon_ring[i][0], z + mm_dungeon_ring[i][1]))
             return palette->trim;
-    const struct mm_area *area = &mason->room->area;
+    const struct mm_cell_area *area = &mason->room->area;
     int narrow = mm_area_side(area, 1) < mm_area_side(area, 0), inset[2], out[2];
     for (int axis = 0; axis < 2; axis++) {
         int at = axis ? z : x;

@@ -20,19 +20,19 @@ static int beyond(const struct maze *maze, int junction, int side)
     return x >= 0 && z >= 0 && x < maze->columns && z < maze->rows ? z * maze->columns + x : -1;
 }
 
-static struct mm_area area_of(const struct maze *maze, int junction)
+static struct mm_cell_area area_of(const struct maze *maze, int junction)
 {
     int width = maze->map->options->corridor_width,
         column = maze->first[0] + junction % maze->columns * (width + 1),
         row = maze->first[1] + junction / maze->columns * (width + 1);
-    return (struct mm_area){{column, row}, {column + width, row + width}};
+    return (struct mm_cell_area){{column, row}, {column + width, row + width}};
 }
 
 static void break_wall(const struct maze *maze, int junction, int side)
 {
-    struct mm_area from = area_of(maze, junction);
+    struct mm_cell_area from = area_of(maze, junction);
     int axis = side % 2, at = side < 2 ? from.max[axis] : from.min[axis] - 1;
-    struct mm_area wall =
+    struct mm_cell_area wall =
         mm_area_along(axis, at, at + 1, from.min[!axis], maze->map->options->corridor_width);
     bool gate = mm_dungeon_chance(maze->map, wall.min[0], wall.min[1], GATE_CHANCE) < 0.05;
     mm_dungeon_fill(maze->map, wall, gate ? mm_door_across(axis) : MM_CELL_FLOOR);
@@ -87,7 +87,7 @@ bool mm_dungeon_dig_maze(struct mm_dungeon *map, struct mm_work *work, struct mm
         return false;
     walk(&maze, trail);
     for (int junction = 0; junction < count; junction++) {
-        struct mm_area area = area_of(&maze, junction);
+        struct mm_cell_area area = area_of(&maze, junction);
         mm_dungeon_fill(map, area, MM_CELL_FLOOR);
         int ways = maze.ways[junction],
             side = ways & (ways - 1) ? -1 : choose_side(&maze, junction, false);

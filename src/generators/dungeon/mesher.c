@@ -8,7 +8,7 @@ const struct mm_material mm_dungeon_materials[] = {
     [MM_CEILING] = {"ceiling", {1, 1, 1, 1}, 1, 0},
 };
 
-static const struct mm_palette palettes[MM_THEME_COUNT + 1] = {
+static const struct mm_room_palette palettes[MM_THEME_COUNT + 1] = {
     [MM_THEME_HALL] = {MM_RGB(0xC9B38C), MM_RGB(0x94795A), MM_RGB(0xDCC9A6), MM_RGB(0xA82A2A)},
     [MM_THEME_CRYPT] = {MM_RGB(0x8793A6), MM_RGB(0x596277), MM_RGB(0xAEB6C8), MM_RGB(0x62409A)},
     [MM_THEME_TEMPLE] = {MM_RGB(0xE2DBCB), MM_RGB(0x5F7F8C), MM_RGB(0xE6DFCE), MM_RGB(0x2A5CAA)},

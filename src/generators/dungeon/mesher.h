@@ -21,7 +21,7 @@ uint64_t mm_dungeon_least_vertices(const struct mm_dungeon *map);
 /* How far a wall's stones lie behind its plinth and cornice. */
 #define MM_WALL_RECESS 0.08
 
-struct mm_palette {
+struct mm_room_palette {
     struct mm_color floor, trim, wall, accent;
 };
 
@@ -31,7 +31,7 @@ struct mm_mason {
     int column, row;
     /* Of the room at hand, or of the passages: see mm_mason_enter(). */
     const struct mm_room *room;
-    const struct mm_palette *palette;
+    const struct mm_room_palette *palette;
 };
 
 /* Purposes for mm_dungeon_chance(), each with space for 16 of its kind. */

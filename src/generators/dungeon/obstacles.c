@@ -48,7 +48,7 @@ static void try_pillar(struct mm_dungeon *map, int column, int row)
 }
 
 /* The place in its row of a pillar `offset` cells from the nearer wall, or -1 if there is none. */
-static int rank_of(const struct mm_area *room, int axis, int at, int spacing)
+static int rank_of(const struct mm_cell_area *room, int axis, int at, int spacing)
 {
     int side = mm_area_side(room, axis), inset = side < 9 ? 1 : 2,
         offset = MM_MIN(at - room->min[axis], room->max[axis] - 1 - at),
@@ -59,7 +59,7 @@ static int rank_of(const struct mm_area *room, int axis, int at, int spacing)
 }
 
 /* Mirrored both ways: one at each corner, two rows, a ring, or a whole grid. */
-static void raise_pillars(struct mm_dungeon *map, const struct mm_area *room)
+static void raise_pillars(struct mm_dungeon *map, const struct mm_cell_area *room)
 {
     double density = map->options->obstacles;
     if (MM_MIN(mm_area_side(room, 0), mm_area_side(room, 1)) < 5 ||

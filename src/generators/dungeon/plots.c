@@ -11,7 +11,8 @@ static int least_room(const struct mm_dungeon_options *options)
 }
 
 /* The axis along which to split, or -1. Some plots that could be split stay whole, for variety. */
-static int choose_split(struct mm_plots *plots, const struct mm_area *area, int least, int most)
+static int choose_split(struct mm_plots *plots, const struct mm_cell_area *area, int least,
+                        int most)
 {
     int axis = mm_area_side(area, 1) > mm_area_side(area, 0), side = mm_area_side(area, axis);
     if (side < 2 * least + plots->wall)
@@ -22,7 +23,7 @@ static int choose_split(struct mm_plots *plots, const struct mm_area *area, int 
 
 /* Neither half is under a quarter, which bounds the depth. */
 // NOLINTNEXTLINE(misc-no-recursion)
-static bool split(struct mm_plots *plots, struct mm_area area, struct mm_memory *memory,
+static bool split(struct mm_plots *plots, struct mm_cell_area area, struct mm_memory *memory,
                   struct mm_error *err)
 {
     const struct mm_dungeon_options *options = plots->map->options;
@@ -31,13 +32,13 @@ static bool split(struct mm_plots *plots, struct mm_area area, struct mm_memory 
     if (axis < 0)
         return MM_APPEND(memory, plots->areas, err, area);
     int length = mm_area_side(&area, axis) - plots->wall, margin = MM_MAX(least, length / 4);
-    struct mm_area first = area, second = area;
+    struct mm_cell_area first = area, second = area;
     first.max[axis] = area.min[axis] + mm_dungeon_roll(plots->map, margin, length - margin);
     second.min[axis] = first.max[axis] + plots->wall;
     return split(plots, first, memory, err) && split(plots, second, memory, err);
 }
 
-static struct mm_room room_on(struct mm_dungeon *map, const struct mm_area *plot, double share)
+static struct mm_room room_on(struct mm_dungeon *map, const struct mm_cell_area *plot, double share)
 {
     struct mm_room room = {.theme = (unsigned)mm_dungeon_roll(map, 0, MM_THEME_COUNT - 1)};
     for (int axis = 0; axis < 2; axis++) {
@@ -55,7 +56,7 @@ static bool find_borders(struct mm_plots *plots, uint32_t plot, int axis, struct
                          struct mm_error *err)
 {
     const struct mm_dungeon *map = plots->map;
-    const struct mm_area *area = &plots->areas.at[plot];
+    const struct mm_cell_area *area = &plots->areas.at[plot];
     int at[2], length = 0;
     at[axis] = area->max[axis] + plots->wall;
     if (at[axis] >= map->options->resolution[axis])
@@ -86,7 +87,7 @@ bool mm_plots_divide(struct mm_plots *plots, double share, struct mm_work *work,
 {
     struct mm_dungeon *map = plots->map;
     struct mm_memory *memory = &work->memory;
-    struct mm_area inside = {{1, 1}, {map->columns - 1, map->rows - 1}};
+    struct mm_cell_area inside = {{1, 1}, {map->columns - 1, map->rows - 1}};
     if (!split(plots, inside, memory, err) ||
         !MM_RESIZE(memory, map->rooms, plots->areas.count, err))
         return false;
@@ -142,7 +143,7 @@ bool mm_plots_finish(struct mm_plots *plots, struct mm_work *work, struct mm_err
             lacks_a_loop = lacks_a_loop && !border->dug;
         }
         if (border->dug && !MM_APPEND(&work->memory, map->links, err,
-                                      (struct mm_link){{border->plots[0], border->plots[1]}}))
+                                      (struct mm_room_link){{border->plots[0], border->plots[1]}}))
             return false;
     }
     mm_free(&work->memory, plots->areas.at);

@@ -18,7 +18,7 @@ struct mm_plots {
     /* Tries to dig a passage between the two rooms. */
     bool (*dig)(struct mm_plots *plots, const struct mm_border *border);
 
-    MM_ARRAY(struct mm_area) areas;
+    MM_ARRAY(struct mm_cell_area) areas;
     MM_ARRAY(struct mm_border) borders; /* those as long as a corridor is wide */
     uint32_t *leaders;                  /* see mm_plots_group() */
 };

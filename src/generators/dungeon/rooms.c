@@ -7,21 +7,22 @@
 enum { TRIES = 12 };
 
 struct corridor {
-    struct mm_area legs[3];
+    struct mm_cell_area legs[3];
     int leg_count;
     struct mouth {
         int axis, at, inward, side; /* `at` is just outside the room, `at + inward` just inside */
     } mouths[2];
 };
 
-static struct mm_area widened(struct mm_area area)
+static struct mm_cell_area widened(struct mm_cell_area area)
 {
-    return (struct mm_area){{area.min[0] - 1, area.min[1] - 1}, {area.max[0] + 1, area.max[1] + 1}};
+    return (struct mm_cell_area){{area.min[0] - 1, area.min[1] - 1},
+                                 {area.max[0] + 1, area.max[1] + 1}};
 }
 
 /* Whether every open cell in or next to the area lies in one of the two others. */
-static bool touches_only(const struct mm_dungeon *map, struct mm_area area,
-                         const struct mm_area *first, const struct mm_area *second)
+static bool touches_only(const struct mm_dungeon *map, struct mm_cell_area area,
+                         const struct mm_cell_area *first, const struct mm_cell_area *second)
 {
     area = widened(area);
     for (int row = area.min[1]; row < area.max[1]; row++)
@@ -32,7 +33,7 @@ static bool touches_only(const struct mm_dungeon *map, struct mm_area area,
     return true;
 }
 
-static struct mm_area threshold(const struct mouth *mouth, int depth, int width)
+static struct mm_cell_area threshold(const struct mouth *mouth, int depth, int width)
 {
     int at = mouth->at + depth * mouth->inward;
     return mm_area_along(mouth->axis, at, at + 1, mouth->side, width);
@@ -40,10 +41,11 @@ static struct mm_area threshold(const struct mouth *mouth, int depth, int width)
 
 static bool fits(const struct mm_dungeon *map, const struct corridor *corridor)
 {
-    static const struct mm_area nothing;
-    struct mm_area insides[2];
+    static const struct mm_cell_area nothing;
+    struct mm_cell_area insides[2];
     for (int end = 0; end < 2; end++) {
-        struct mm_area inside = threshold(&corridor->mouths[end], 1, map->options->corridor_width);
+        struct mm_cell_area inside =
+            threshold(&corridor->mouths[end], 1, map->options->corridor_width);
         if (!mm_dungeon_is_open(map, inside.min[0], inside.min[1]) ||
             !mm_dungeon_is_open(map, inside.max[0] - 1, inside.max[1] - 1))
             return false;
@@ -66,8 +68,8 @@ static int choose_side(struct mm_dungeon *map, int min, int max)
     return mm_dungeon_roll(map, min + margin, last - margin);
 }
 
-static bool plan_straight(struct mm_dungeon *map, const struct mm_area *from,
-                          const struct mm_area *to, int axis, struct corridor *corridor)
+static bool plan_straight(struct mm_dungeon *map, const struct mm_cell_area *from,
+                          const struct mm_cell_area *to, int axis, struct corridor *corridor)
 {
     int width = map->options->corridor_width, min = MM_MAX(from->min[!axis], to->min[!axis]),
         max = MM_MIN(from->max[!axis], to->max[!axis]);
@@ -80,8 +82,8 @@ static bool plan_straight(struct mm_dungeon *map, const struct mm_area *from,
     return true;
 }
 
-static bool plan_one_bend(struct mm_dungeon *map, const struct mm_area *from,
-                          const struct mm_area *to, int axis, struct corridor *corridor)
+static bool plan_one_bend(struct mm_dungeon *map, const struct mm_cell_area *from,
+                          const struct mm_cell_area *to, int axis, struct corridor *corridor)
 {
     int width = map->options->corridor_width,
         side = choose_side(map, from->min[!axis], from->max[!axis]),
@@ -99,8 +101,8 @@ static bool plan_one_bend(struct mm_dungeon *map, const struct mm_area *from,
     return true;
 }
 
-static bool plan_two_bends(struct mm_dungeon *map, const struct mm_area *from,
-                           const struct mm_area *to, int axis, struct corridor *corridor)
+static bool plan_two_bends(struct mm_dungeon *map, const struct mm_cell_area *from,
+                           const struct mm_cell_area *to, int axis, struct corridor *corridor)
 {
     int width = map->options->corridor_width, start = from->max[axis], end = to->min[axis];
     if (end - start < width + 2)
@@ -132,8 +134,8 @@ static void carve(struct mm_dungeon *map, const struct corridor *corridor)
 static bool dig_corridor(struct mm_plots *plots, const struct mm_border *border)
 {
     struct mm_dungeon *map = plots->map;
-    const struct mm_area *from = &map->rooms.at[border->plots[0]].area,
-                         *to = &map->rooms.at[border->plots[1]].area;
+    const struct mm_cell_area *from = &map->rooms.at[border->plots[0]].area,
+                              *to = &map->rooms.at[border->plots[1]].area;
     int axis = border->axis, first_plan = mm_dungeon_roll(map, 0, 3);
     for (int i = 0; i < 4 * TRIES; i++) {
         struct corridor corridor;
@@ -211,7 +213,7 @@ static bool drop_unreached(struct mm_plots *plots, struct mm_memory *memory, str
 }
 
 /* Bits 0 and 1 of `corner` choose the last columns and the last rows. */
-static struct mm_area corner_of(struct mm_area area, int corner, int columns, int rows)
+static struct mm_cell_area corner_of(struct mm_cell_area area, int corner, int columns, int rows)
 {
     for (int axis = 0; axis < 2; axis++) {
         int side = axis ? rows : columns;
@@ -224,15 +226,15 @@ static struct mm_area corner_of(struct mm_area area, int corner, int columns, in
 }
 
 /* Fills in the corners from `first` to `last`, square or on the slant, unless one has a door. */
-static bool cut_corners(struct mm_dungeon *map, const struct mm_area *room, int first, int last,
-                        const int size[2], bool slanted)
+static bool cut_corners(struct mm_dungeon *map, const struct mm_cell_area *room, int first,
+                        int last, const int size[2], bool slanted)
 {
     for (int corner = first; corner <= last; corner++)
         if (!touches_only(map, corner_of(*room, corner, size[0], size[1]), room, room))
             return false;
     for (int corner = first; corner <= last; corner++) {
         for (int rows = 1; rows <= size[1]; rows++) {
-            struct mm_area cut =
+            struct mm_cell_area cut =
                 corner_of(*room, corner, slanted ? size[0] + 1 - rows : size[0], rows);
             mm_dungeon_fill(map, cut, MM_CELL_SOLID);
             mm_dungeon_assign(map, cut, MM_NO_ROOM);
@@ -241,7 +243,7 @@ static bool cut_corners(struct mm_dungeon *map, const struct mm_area *room, int 
     return true;
 }
 
-static void shape_room(struct mm_dungeon *map, const struct mm_area *room)
+static void shape_room(struct mm_dungeon *map, const struct mm_cell_area *room)
 {
     enum { ROUND, CROSS, ELL, SHAPES = 4 }; /* the last stays a rectangle */
     int shape = mm_dungeon_roll(map, 0, SHAPES - 1), corner = mm_dungeon_roll(map, 0, 3), size[2];

@@ -75,7 +75,7 @@ static bool rule_lines(struct mm_shell_face *face, const struct mm_shell_shape *
 }
 
 /* Everything but the tables and the face's place in the mesh. */
-static struct face plan_face(const struct mm_shell_shape *shape, enum mm_facing facing)
+static struct face plan_face(const struct mm_shell_shape *shape, enum mm_patch_facing facing)
 {
     struct mm_patch_frame frame = mm_patch_frames[facing];
     int out = frame.normal.axis, right = frame.right.axis, up = frame.up.axis;

@@ -17,8 +17,8 @@ const struct mm_patch_frame mm_patch_frames[] = {
     [MM_FACING_RIGHT] = {.right = {Z, -1}, .up = {Y, +1}, .normal = {X, +1}},
 };
 
-const enum mm_facing mm_box_facings[6] = {MM_FACING_RIGHT, MM_FACING_LEFT,  MM_FACING_UP,
-                                          MM_FACING_DOWN,  MM_FACING_FRONT, MM_FACING_BACK};
+const enum mm_patch_facing mm_box_facings[6] = {MM_FACING_RIGHT, MM_FACING_LEFT,  MM_FACING_UP,
+                                                MM_FACING_DOWN,  MM_FACING_FRONT, MM_FACING_BACK};
 
 bool mm_patch_check_cells(const double *size, const int32_t *resolution, int axes,
                           struct mm_error *err)

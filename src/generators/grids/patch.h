@@ -9,7 +9,7 @@
 #include "geometry/lattice.h"
 #include "geometry/source.h"
 
-enum mm_facing {
+enum mm_patch_facing {
     MM_FACING_UP,
     MM_FACING_DOWN,
     MM_FACING_FRONT,
@@ -27,12 +27,12 @@ struct mm_patch_frame {
     struct mm_direction right, up, normal;
 };
 
-extern const struct mm_patch_frame mm_patch_frames[]; /* by enum mm_facing */
+extern const struct mm_patch_frame mm_patch_frames[]; /* by enum mm_patch_facing */
 
-extern const enum mm_facing mm_box_facings[6]; /* +X, -X, +Y, -Y, +Z, -Z */
+extern const enum mm_patch_facing mm_box_facings[6]; /* +X, -X, +Y, -Y, +Z, -Z */
 
 struct mm_patch_shape {
-    enum mm_facing facing;
+    enum mm_patch_facing facing;
     int32_t cells[2]; /* columns, rows */
     double size[2];   /* width, height */
     double distance;  /* from zero, along the normal */

@@ -16,7 +16,7 @@ enum anchor { ANCHOR_CENTER, ANCHOR_CORNER };
 struct options {
     int32_t resolution[2];
     double size[2];
-    enum mm_facing facing;
+    enum mm_patch_facing facing;
     enum anchor anchor;
     double max_depth;
 };

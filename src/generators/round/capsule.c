@@ -67,16 +67,17 @@ static bool settle(void *untyped, struct mm_error *err)
 }
 
 /* `turn` goes from -1 to 1 over the two ends, and `rise` from -1 to 1 over the band. */
-static struct mm_ring ring_at(const struct options *options, double turn, double rise)
+static struct mm_round_ring ring_at(const struct options *options, double turn, double rise)
 {
     struct mm_angle latitude = mm_angle_degrees(90 * turn);
     double radius = options->radius, half_band = band_height(options) / 2;
     double end_length = radius * (MM_PI / 2);
     double from_middle = end_length * turn + half_band * rise;
-    return (struct mm_ring){.at = {radius * latitude.cos, radius * latitude.sin + half_band * rise},
-                            .normal = {latitude.cos, latitude.sin},
-                            .v = (1 - from_middle / (end_length + half_band)) / 2,
-                            .joined = turn < 1};
+    return (struct mm_round_ring){
+        .at = {radius * latitude.cos, radius * latitude.sin + half_band * rise},
+        .normal = {latitude.cos, latitude.sin},
+        .v = (1 - from_middle / (end_length + half_band)) / 2,
+        .joined = turn < 1};
 }
 
 static bool prepare(const void *untyped, struct mm_source *source, struct mm_work *work,

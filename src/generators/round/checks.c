@@ -12,7 +12,7 @@ static bool check_rows(const struct mm_revolution *shape, const struct mm_round_
 {
     double extent = MM_MAX(tables->max.r, MM_MAX(tables->max.y, -tables->min.y));
     double shortest = INFINITY;
-    for (const struct mm_ring *ring = shape->rings; ring < shape->rings + shape->ring_count;
+    for (const struct mm_round_ring *ring = shape->rings; ring < shape->rings + shape->ring_count;
          ring++) {
         if (!ring->joined)
             continue;
@@ -29,7 +29,8 @@ static bool check_rows(const struct mm_revolution *shape, const struct mm_round_
 static bool check_columns(const struct mm_revolution *shape, double squeeze, struct mm_error *err)
 {
     double share = 1;
-    for (const struct mm_ring *ring = shape->rings; ring < shape->rings + shape->ring_count; ring++)
+    for (const struct mm_round_ring *ring = shape->rings; ring < shape->rings + shape->ring_count;
+         ring++)
         if (ring->at.r > 0 && ring->picture_radius > 0)
             share = MM_MIN(share, ring->at.r / ring->picture_radius);
     double most = floor(shape->sweep * (MM_PI / 180) * share * squeeze / MM_FINEST_FEATURE);
@@ -77,7 +78,7 @@ static bool follows_normals(const struct mm_revolution *shape, const struct mm_r
         least = MM_MIN(least, x + z);
         most = MM_MAX(most, x + z);
     }
-    for (const struct mm_ring *ring = shape->rings; ring < shape->rings + shape->ring_count;
+    for (const struct mm_round_ring *ring = shape->rings; ring < shape->rings + shape->ring_count;
          ring++) {
         for (int end = 0; ring->joined && end < 2; end++) {
             double across = (ring[1].at.y - ring->at.y) * ring[end].normal.r;

@@ -100,7 +100,7 @@ static void add_side(struct mm_revolution *shape, const struct options *options)
 {
     int32_t rows = options->resolution[1];
     double narrowing = options->radius - options->top_radius;
-    struct mm_ring ring = {.normal = mm_profile_unit(options->height, narrowing)};
+    struct mm_round_ring ring = {.normal = mm_profile_unit(options->height, narrowing)};
     for (int32_t row = 0; row <= rows; row++) {
         ring.v = (double)(rows - row) / rows;
         ring.at.r = row ? options->top_radius + narrowing * ring.v : options->radius;

@@ -53,13 +53,13 @@ static bool settle(void *untyped, struct mm_error *err)
     return mm_revolution_check_around(options->resolution, options->sweep, err);
 }
 
-static struct mm_profile_point segment_normal(const struct mm_outline *outline, uint32_t i)
+static struct mm_profile_point segment_normal(const struct mm_round_outline *outline, uint32_t i)
 {
     struct mm_profile_point from = outline->points[i].at, to = outline->points[i + 1].at;
     return mm_profile_unit(to.y - from.y, from.r - to.r);
 }
 
-static double segment_length(const struct mm_outline *outline, uint32_t i)
+static double segment_length(const struct mm_round_outline *outline, uint32_t i)
 {
     struct mm_profile_point from = outline->points[i].at, to = outline->points[i + 1].at;
     return mm_outline_on_axis(outline, i) ? 0 : mm_profile_length(to.r - from.r, to.y - from.y);
@@ -67,8 +67,8 @@ static double segment_length(const struct mm_outline *outline, uint32_t i)
 
 /* Sets the place and normal of the ring at an end (0 or 1) of segment `i`, and says whether the
  * surface is smooth there. Beyond a pole lies the segment's own mirror image. */
-static bool shade_end(const struct mm_outline *outline, uint32_t i, uint32_t end,
-                      double least_cosine, struct mm_ring *ring)
+static bool shade_end(const struct mm_round_outline *outline, uint32_t i, uint32_t end,
+                      double least_cosine, struct mm_round_ring *ring)
 {
     uint32_t segments = outline->count - 1;
     struct mm_profile_point own = segment_normal(outline, i), other = {-own.r, own.y};
@@ -85,7 +85,7 @@ static bool shade_end(const struct mm_outline *outline, uint32_t i, uint32_t end
     return true;
 }
 
-static void add_rings(struct mm_revolution *shape, const struct mm_outline *outline,
+static void add_rings(struct mm_revolution *shape, const struct mm_round_outline *outline,
                       double smooth_angle)
 {
     double least_cosine =
@@ -94,12 +94,12 @@ static void add_rings(struct mm_revolution *shape, const struct mm_outline *outl
     double total = 0, done = 0;
     for (uint32_t i = 0; i < segments; i++)
         total += segment_length(outline, i);
-    struct mm_ring ring = {0};
+    struct mm_round_ring ring = {0};
     for (uint32_t i = 0; i < segments; i++) {
         if (mm_outline_on_axis(outline, i))
             continue;
         if (!ring.joined) {
-            ring = (struct mm_ring){.v = 1 - done / total, .joined = true};
+            ring = (struct mm_round_ring){.v = 1 - done / total, .joined = true};
             shade_end(outline, i, 0, least_cosine, &ring);
             mm_revolution_add(shape, ring);
         }
@@ -115,7 +115,7 @@ static bool prepare(const void *untyped, struct mm_source *source, struct mm_wor
                     struct mm_error *err)
 {
     const struct options *options = untyped;
-    struct mm_outline outline;
+    struct mm_round_outline outline;
     if (!mm_outline_read(&outline, options->profile, &work->memory, err))
         return false;
     struct mm_revolution shape = {

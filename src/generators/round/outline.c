@@ -28,8 +28,8 @@ static struct mm_box box_of(struct mm_list profile)
 }
 
 /* Adds a point, unless it repeats the last. */
-static bool add_point(struct mm_outline *outline, struct mm_outline_point point, double extent,
-                      double noise, struct mm_error *err)
+static bool add_point(struct mm_round_outline *outline, struct mm_outline_point point,
+                      double extent, double noise, struct mm_error *err)
 {
     if (point.at.r < -noise)
         return mm_fail(err, MM_ERR_INVALID_VALUE, "/0",
@@ -60,7 +60,7 @@ static void reverse(struct mm_outline_point *points, uint32_t count)
 }
 
 /* The inside is the area between the line and the axis. A line with none faces up. */
-static void face_outward(struct mm_outline *outline)
+static void face_outward(struct mm_round_outline *outline)
 {
     struct mm_outline_point *points = outline->points;
     double area = 0;
@@ -71,7 +71,7 @@ static void face_outward(struct mm_outline *outline)
 }
 
 /* Makes a loop that reaches the axis start at its lowest point there. */
-static void start_on_axis(struct mm_outline *outline)
+static void start_on_axis(struct mm_round_outline *outline)
 {
     struct mm_outline_point *points = outline->points;
     uint32_t count = outline->count - 1, lowest = 0;
@@ -85,7 +85,7 @@ static void start_on_axis(struct mm_outline *outline)
     points[count] = points[0];
 }
 
-static void trim_axis(struct mm_outline *outline)
+static void trim_axis(struct mm_round_outline *outline)
 {
     while (outline->count > 1 && mm_outline_on_axis(outline, outline->count - 2)) {
         outline->count--;
@@ -98,7 +98,7 @@ static void trim_axis(struct mm_outline *outline)
     }
 }
 
-static bool climbs_axis(const struct mm_outline *outline)
+static bool climbs_axis(const struct mm_round_outline *outline)
 {
     double reached = -INFINITY;
     for (uint32_t i = 0; i < outline->count; i++) {
@@ -132,8 +132,8 @@ static bool are_apart(double a0, double a1, double b0, double b1, double reach)
 }
 
 /* Whether segment `i` meets the later segment `k`, other than at an end that they share. */
-static bool find_meeting(const struct mm_outline *outline, uint32_t i, uint32_t k, double reach,
-                         struct mm_profile_point *where)
+static bool find_meeting(const struct mm_round_outline *outline, uint32_t i, uint32_t k,
+                         double reach, struct mm_profile_point *where)
 {
     const struct mm_outline_point *a = outline->points + i, *b = outline->points + k;
     if (are_apart(a[0].at.y, a[1].at.y, b[0].at.y, b[1].at.y, reach) ||
@@ -158,7 +158,7 @@ static bool find_meeting(const struct mm_outline *outline, uint32_t i, uint32_t 
 
 /* Pair by pair, which the list's limit keeps quick: the triangulator's sweep takes no open lines,
  * and does not see near misses. */
-static bool check_clear(const struct mm_outline *outline, double reach, struct mm_error *err)
+static bool check_clear(const struct mm_round_outline *outline, double reach, struct mm_error *err)
 {
     const struct mm_outline_point *points = outline->points;
     for (uint32_t k = 1; k + 1 < outline->count; k++) {
@@ -176,13 +176,13 @@ static bool check_clear(const struct mm_outline *outline, double reach, struct m
     return true;
 }
 
-bool mm_outline_read(struct mm_outline *outline, struct mm_list profile, struct mm_memory *memory,
-                     struct mm_error *err)
+bool mm_outline_read(struct mm_round_outline *outline, struct mm_list profile,
+                     struct mm_memory *memory, struct mm_error *err)
 {
     const struct mm_profile_point *given = profile.items;
     struct mm_box box = box_of(profile);
     double extent = mm_box_extent(&box), noise = mm_box_size(&box) * MM_FLOAT32_NOISE;
-    *outline = (struct mm_outline){
+    *outline = (struct mm_round_outline){
         .points = mm_zalloc(memory, profile.count + 1, sizeof *outline->points, err)};
     if (!outline->points)
         return false;
@@ -241,7 +241,7 @@ static bool fill_lobe(struct filling *filling, const struct mm_outline_point *po
     return true;
 }
 
-static bool fill_lobes(struct filling *filling, const struct mm_outline *outline,
+static bool fill_lobes(struct filling *filling, const struct mm_round_outline *outline,
                        struct mm_error *err)
 {
     if (outline->loop)
@@ -256,7 +256,7 @@ static bool fill_lobes(struct filling *filling, const struct mm_outline *outline
     return true;
 }
 
-bool mm_outline_section(const struct mm_outline *outline, struct mm_section *section,
+bool mm_outline_section(const struct mm_round_outline *outline, struct mm_section *section,
                         struct mm_work *work, struct mm_error *err)
 {
     uint64_t most = 2 * (uint64_t)outline->count; /* two lobes may each hold the pole they share */

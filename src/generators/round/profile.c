@@ -57,10 +57,11 @@ void mm_revolution_add_level(struct mm_revolution *shape, double y, double from_
 {
     for (int32_t i = 0; i <= cells; i++) {
         double done = (double)i / cells;
-        mm_revolution_add(shape, (struct mm_ring){.at = {from_r * (1 - done) + to_r * done, y},
-                                                  .normal = {0, from_r > to_r ? 1 : -1},
-                                                  .picture_radius = MM_MAX(from_r, to_r),
-                                                  .joined = i < cells});
+        mm_revolution_add(shape,
+                          (struct mm_round_ring){.at = {from_r * (1 - done) + to_r * done, y},
+                                                 .normal = {0, from_r > to_r ? 1 : -1},
+                                                 .picture_radius = MM_MAX(from_r, to_r),
+                                                 .joined = i < cells});
     }
 }
 

@@ -28,21 +28,21 @@ static struct span span_of(const float *values, uint32_t count)
     return span;
 }
 
-static uint32_t vertices_in(const struct mm_ring *ring, uint32_t around)
+static uint32_t vertices_in(const struct mm_round_ring *ring, uint32_t around)
 {
     if (ring->at.r > 0)
         return around + 1;
     return ring->picture_radius > 0 ? 1 : around;
 }
 
-static uint32_t triangles_above(const struct mm_ring *ring, uint32_t around)
+static uint32_t triangles_above(const struct mm_round_ring *ring, uint32_t around)
 {
     if (!ring->joined)
         return 0;
     return ring->at.r > 0 && ring[1].at.r > 0 ? 2 * around : around;
 }
 
-static struct mm_round_row row_of(const struct mm_ring *ring)
+static struct mm_round_row row_of(const struct mm_round_ring *ring)
 {
     struct mm_round_row row = {.r = mm_to_float(ring->at.r),
                                .y = mm_to_float(ring->at.y),

@@ -45,7 +45,7 @@ static inline struct mm_profile_point mm_profile_unit(double r, double y)
     return (struct mm_profile_point){r / length, y / length};
 }
 
-struct mm_ring {
+struct mm_round_ring {
     struct mm_profile_point at;
     struct mm_profile_point normal; /* of unit length */
     double v;                       /* from 1 at the profile's start to 0 at its end */
@@ -63,7 +63,7 @@ struct mm_section {
 };
 
 struct mm_revolution {
-    struct mm_ring *rings;
+    struct mm_round_ring *rings;
     uint32_t ring_count;
     int32_t around; /* cells; they must have passed mm_revolution_check_around() */
     double sweep;
@@ -95,7 +95,7 @@ int32_t mm_revolution_cells_along(double length, double radius, int32_t around, 
 bool mm_revolution_reserve(struct mm_revolution *shape, int32_t rows, struct mm_memory *memory,
                            struct mm_error *err);
 
-static inline void mm_revolution_add(struct mm_revolution *shape, struct mm_ring ring)
+static inline void mm_revolution_add(struct mm_revolution *shape, struct mm_round_ring ring)
 {
     shape->rings[shape->ring_count++] = ring;
 }

@@ -74,10 +74,10 @@ static bool prepare(const void *untyped, struct mm_source *source, struct mm_wor
     double tube = options->tube_radius;
     for (uint32_t row = 0; row <= rows; row++) {
         struct mm_angle angle = mm_angle_of_step(row, rows);
-        struct mm_ring ring = {.at = {options->radius - tube * angle.cos, -tube * angle.sin},
-                               .normal = {-angle.cos, -angle.sin},
-                               .v = (double)(rows - row) / rows,
-                               .joined = row < rows};
+        struct mm_round_ring ring = {.at = {options->radius - tube * angle.cos, -tube * angle.sin},
+                                     .normal = {-angle.cos, -angle.sin},
+                                     .v = (double)(rows - row) / rows,
+                                     .joined = row < rows};
         mm_revolution_add(&shape, ring);
     }
     return mm_revolution_cut_convex(&shape, &work->memory, err) &&

@@ -76,7 +76,7 @@ static bool settle(void *untyped, struct mm_error *err)
     return settle_resolution(options, err) && check_sizes(options, err);
 }
 
-static struct mm_ring ring_at(const struct options *options, double width, int32_t row)
+static struct mm_round_ring ring_at(const struct options *options, double width, int32_t row)
 {
     int32_t rows = options->resolution[1];
     double height = options->radius[1];
@@ -85,10 +85,10 @@ static struct mm_ring ring_at(const struct options *options, double width, int32
     struct mm_profile_point normal = {latitude.cos, latitude.sin};
     if (width != height)
         normal = mm_profile_unit(normal.r * height, normal.y * width);
-    return (struct mm_ring){.at = {width * latitude.cos, height * latitude.sin},
-                            .normal = normal,
-                            .v = (double)(rows - row) / rows,
-                            .joined = row < rows};
+    return (struct mm_round_ring){.at = {width * latitude.cos, height * latitude.sin},
+                                  .normal = normal,
+                                  .v = (double)(rows - row) / rows,
+                                  .joined = row < rows};
 }
 
 static bool prepare(const void *untyped, struct mm_source *source, struct mm_work *work,

@@ -65,7 +65,7 @@ struct prism {
     const struct options *options;
     struct mm_source *source;
     struct mm_work *work;
-    struct mm_outline outline;
+    struct mm_swept_outline outline;
     uint32_t rows, wall_vertices, wall_triangles;
 };
 
@@ -73,7 +73,7 @@ static void fill_wall(const struct prism *prism, uint32_t first, unsigned wanted
                       struct mm_block *out, uint32_t *at, uint32_t count)
 {
     uint32_t size = 2 * (prism->rows + 1);
-    const struct mm_outline_edge *edge = &prism->outline.edges[first / size];
+    const struct mm_swept_edge *edge = &prism->outline.edges[first / size];
     const struct mm_vec2 *ends = edge->ends;
     struct mm_vec3 along =
         mm_vec3_unit((struct mm_vec3){ends[1].x - ends[0].x, 0, ends[1].y - ends[0].y});
@@ -93,7 +93,7 @@ static void fill_wall(const struct prism *prism, uint32_t first, unsigned wanted
 /* One undistorted texture covers the polygon's longer side. */
 static struct mm_swept_vertex cap_vertex(const struct prism *prism, uint32_t index)
 {
-    const struct mm_outline *outline = &prism->outline;
+    const struct mm_swept_outline *outline = &prism->outline;
     bool top = index < outline->point_count;
     struct mm_vec2 point = outline->points[top ? index : index - outline->point_count];
     struct mm_vec2 min = outline->min, max = outline->max;
@@ -119,7 +119,7 @@ static void fill_vertices(const void *state, uint32_t first, uint32_t count, uns
 
 static void write_cap_triangle(const struct prism *prism, uint32_t index, uint32_t *out)
 {
-    const struct mm_outline *outline = &prism->outline;
+    const struct mm_swept_outline *outline = &prism->outline;
     bool top = index < outline->triangle_count;
     const uint32_t *corners =
         outline->corners + 3 * (size_t)(top ? index : index - outline->triangle_count);
@@ -147,7 +147,7 @@ static void fill_triangles(const void *state, uint32_t first, uint32_t count, ui
 
 static bool describe(struct prism *prism, struct mm_memory *memory, struct mm_error *err)
 {
-    const struct mm_outline *outline = &prism->outline;
+    const struct mm_swept_outline *outline = &prism->outline;
     struct mm_source *source = prism->source;
     uint64_t wall_vertices = 2 * (uint64_t)outline->edge_count * (prism->rows + 1);
     uint64_t wall_triangles = 2 * (uint64_t)outline->edge_count * prism->rows;

@@ -280,7 +280,7 @@ static bool check_arrangement(const struct rings *rings, const bool *inside_is_l
 
 /* The result. */
 
-static void list_edges(struct ring ring, bool backwards, struct mm_outline_edge *edges)
+static void list_edges(struct ring ring, bool backwards, struct mm_swept_edge *edges)
 {
     double length = 0, covered = 0;
     for (uint32_t i = 0; i < ring.count; i++) {
@@ -297,7 +297,8 @@ static void list_edges(struct ring ring, bool backwards, struct mm_outline_edge 
 }
 
 /* Takes over the rings' points, less those that coincide with an earlier one. */
-static void keep_corners(struct mm_outline *outline, struct rings *rings, const uint32_t *corners)
+static void keep_corners(struct mm_swept_outline *outline, struct rings *rings,
+                         const uint32_t *corners)
 {
     uint32_t *numbers = rings->given_as, corner_count = 3 * outline->triangle_count;
     for (uint32_t i = 0; i < outline->edge_count; i++)
@@ -319,7 +320,7 @@ static void keep_corners(struct mm_outline *outline, struct rings *rings, const 
         outline->corners[i] = numbers[corners[i]];
 }
 
-bool mm_outline_make(struct mm_outline *outline, const struct mm_list *list, double height,
+bool mm_outline_make(struct mm_swept_outline *outline, const struct mm_list *list, double height,
                      const double origin[3], struct mm_work *work, struct mm_error *err)
 {
     struct mm_memory *memory = &work->memory;
@@ -332,10 +333,10 @@ bool mm_outline_make(struct mm_outline *outline, const struct mm_list *list, dou
     if (!check_arrangement(&rings, cap.inside_is_left, err))
         return false;
 
-    *outline = (struct mm_outline){.edge_count = rings.ends[rings.count - 1],
-                                   .triangle_count = cap.triangle_count,
-                                   .extent = rings.extent,
-                                   .pinched = cap.pinched};
+    *outline = (struct mm_swept_outline){.edge_count = rings.ends[rings.count - 1],
+                                         .triangle_count = cap.triangle_count,
+                                         .extent = rings.extent,
+                                         .pinched = cap.pinched};
     if (!(outline->edges = mm_alloc(memory, outline->edge_count, sizeof *outline->edges, err)) ||
         !(outline->corners = mm_alloc(memory, cap.triangle_count, sizeof(uint32_t[3]), err)))
         return false;

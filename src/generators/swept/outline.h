@@ -9,13 +9,13 @@
 /* Points are (x, z), relative to the origin and already rounded to float32. */
 
 /* Seen from outside the solid, it runs from left to right. */
-struct mm_outline_edge {
+struct mm_swept_edge {
     struct mm_vec2 ends[2];
     float u[2]; /* how far round its ring each end is, from 0 to 1 */
 };
 
-struct mm_outline {
-    struct mm_outline_edge *edges;
+struct mm_swept_outline {
+    struct mm_swept_edge *edges;
     struct mm_vec2 *points; /* each place once */
     uint32_t *corners;      /* of triangles that face -Y */
     uint32_t edge_count, point_count, triangle_count;
@@ -32,7 +32,7 @@ struct mm_box mm_outline_box(const struct mm_list *rings);
 
 /* The first ring is the outline and the others are its holes, with MM_MAX_SWEPT_POINTS at most
  * between them. Errors point into /polygon. */
-bool mm_outline_make(struct mm_outline *outline, const struct mm_list *list, double height,
+bool mm_outline_make(struct mm_swept_outline *outline, const struct mm_list *list, double height,
                      const double origin[3], struct mm_work *work, struct mm_error *err);
 
 #endif

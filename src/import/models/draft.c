@@ -29,8 +29,8 @@ struct vertex_key {
 
 struct assembly {
     struct mm_draft *draft;
-    const struct mm_corner *corners;
-    const struct mm_face *faces;
+    const struct mm_draft_corner *corners;
+    const struct mm_draft_face *faces;
     uint32_t part_count, vertex_count;
 
     uint32_t *order;                     /* the faces, part by part */
@@ -50,7 +50,8 @@ static uint64_t triangle_count(const struct mm_draft *draft)
     return draft->corners.count - 2 * draft->faces.count;
 }
 
-bool mm_draft_grow(struct mm_draft *draft, struct mm_list *list, size_t size, struct mm_error *err)
+bool mm_draft_grow(struct mm_draft *draft, struct mm_draft_list *list, size_t size,
+                   struct mm_error *err)
 {
     struct mm_source counted = {.limit = draft->file->model.limit};
     if (!mm_source_set_counts(&counted, 0, MM_MAX(triangle_count(draft), 2) - 2, err))
@@ -133,7 +134,7 @@ static void sort_faces(struct assembly *assembly)
 /* Parts share no vertex, so those up to `foreign` are passed over. */
 static uint32_t find_vertex(struct assembly *assembly, uint32_t corner, uint32_t foreign)
 {
-    const struct mm_corner *wanted = &assembly->corners[corner];
+    const struct mm_draft_corner *wanted = &assembly->corners[corner];
     uint32_t *latest = &assembly->latest_vertex[wanted->picks[MM_PICK_POSITION] - 1];
     for (uint32_t vertex = *latest, tries = 0; vertex > foreign && tries < MOST_COMPARISONS;
          tries++) {
@@ -162,7 +163,7 @@ static bool number_vertices(struct assembly *assembly, struct mm_error *err)
     return true;
 }
 
-static void copy_pick(void *out, size_t size, const struct mm_list *list, uint32_t pick)
+static void copy_pick(void *out, size_t size, const struct mm_draft_list *list, uint32_t pick)
 {
     if (pick && pick <= list->count)
         memcpy(out, (const char *)list->items + (pick - 1) * size, size);

@@ -7,19 +7,19 @@
 #include "import/models/names.h"
 
 enum mm_pick { MM_PICK_POSITION, MM_PICK_UV, MM_PICK_NORMAL, MM_PICKS };
-enum mm_label { MM_BY_MATERIAL, MM_BY_GROUP, MM_LABELS };
+enum mm_draft_label { MM_BY_MATERIAL, MM_BY_GROUP, MM_LABELS };
 
 /* Counted from 1. A uv or normal that is 0, or past the end of its list, is absent. */
-struct mm_corner {
+struct mm_draft_corner {
     uint32_t picks[MM_PICKS];
 };
 
-struct mm_face {
+struct mm_draft_face {
     uint32_t end; /* of its corners */
     uint16_t labels[MM_LABELS];
 };
 
-struct mm_list {
+struct mm_draft_list {
     void *items;
     size_t count, capacity;
 };
@@ -28,21 +28,22 @@ struct mm_list {
 struct mm_draft {
     struct mm_work *work;
     struct mm_model_file *file;
-    struct mm_list lists[MM_PICKS]; /* of double[3], float[2] and float[3] */
-    struct mm_list colors;          /* of linear float[4], for the first positions or for none */
-    struct mm_list corners, faces;
+    struct mm_draft_list lists[MM_PICKS]; /* of double[3], float[2] and float[3] */
+    struct mm_draft_list colors; /* of linear float[4], for the first positions or for none */
+    struct mm_draft_list corners, faces;
 
     /* The parts go by the faces' labels of the kind `parted_by`. The name "" is the plain surface,
      * and so is every face if that kind has no names. */
     struct mm_names names[MM_LABELS];
-    enum mm_label parted_by;
+    enum mm_draft_label parted_by;
 };
 
 /* Makes room for one more item, within the model's limits. */
-bool mm_draft_grow(struct mm_draft *draft, struct mm_list *list, size_t size, struct mm_error *err);
+bool mm_draft_grow(struct mm_draft *draft, struct mm_draft_list *list, size_t size,
+                   struct mm_error *err);
 
-static inline bool mm_draft_add(struct mm_draft *draft, struct mm_list *list, const void *item,
-                                size_t size, struct mm_error *err)
+static inline bool mm_draft_add(struct mm_draft *draft, struct mm_draft_list *list,
+                                const void *item, size_t size, struct mm_error *err)
 {
     if (list->count == list->capacity && !mm_draft_grow(draft, list, size, err))
         return false;

@@ -1,6 +1,6 @@
 #include "import/models/needles.h"
 
-#include "base/map.h"
+#include "base/hash_map.h"
 #include "geometry/weld.h"
 
 /* A needle beside another waits for the next round. */
@@ -12,7 +12,7 @@ struct mending {
     uint32_t *places; /* for each vertex, the first with its position */
     bool *ends;       /* for each place, whether a long edge has ended there */
     /* From each long edge, by its places and reversed, to its needle's middle corner. */
-    struct mm_map edges;
+    struct mm_hash_map edges;
     bool changed;
 };
 
@@ -46,7 +46,7 @@ static uint32_t middle_of(const struct mm_model *model, size_t triangle)
 static bool list_needles(struct mending *mending, const struct mm_part *part, struct mm_error *err)
 {
     const uint32_t *indices = mending->model->indices + 3 * (size_t)part->first_triangle;
-    mm_map_clear(&mending->edges);
+    mm_hash_map_clear(&mending->edges);
     for (uint32_t i = 0; i < part->triangle_count; i++) {
         uint32_t middle = middle_of(mending->model, part->first_triangle + i);
         if (middle == MM_NONE)
@@ -54,7 +54,8 @@ static bool list_needles(struct mending *mending, const struct mm_part *part, st
         middle += 3 * i;
         uint32_t from = mending->places[indices[after(middle, 2)]];
         uint32_t to = mending->places[indices[after(middle, 1)]];
-        uint32_t *entry = mm_map_entry(&mending->edges, mm_map_key(from, to), mending->memory, err);
+        uint32_t *entry =
+            mm_hash_map_entry(&mending->edges, mm_hash_map_key(from, to), mending->memory, err);
         if (!entry)
             return false;
         *entry = middle;
@@ -74,7 +75,8 @@ static bool split_neighbours(struct mending *mending, const struct mm_part *part
         if (!mending->ends[from] || !mending->ends[to] ||
             !has_area(model, part->first_triangle + corner / 3))
             continue;
-        uint32_t *entry = mm_map_entry(&mending->edges, mm_map_key(from, to), mending->memory, err);
+        uint32_t *entry =
+            mm_hash_map_entry(&mending->edges, mm_hash_map_key(from, to), mending->memory, err);
         if (!entry)
             return false;
         uint32_t middle = *entry;
@@ -114,7 +116,7 @@ bool mm_mend_needles(struct mm_model *model, struct mm_work *work, struct mm_err
             mended = mm_work_wanted(work, err) && list_needles(&mending, &model->parts[i], err) &&
                      split_neighbours(&mending, &model->parts[i], err);
     }
-    mm_map_release(&mending.edges, memory);
+    mm_hash_map_release(&mending.edges, memory);
     mm_free(memory, mending.places);
     mm_free(memory, mending.ends);
     return mended;

@@ -36,7 +36,7 @@ struct obj {
     /* A name gets its number with its first face, so that no part is empty. */
     char names[MM_LABELS][MM_NAME_SIZE];
     bool numbered[MM_LABELS], uses_materials;
-    struct mm_face face;
+    struct mm_draft_face face;
 
     /* Faces may come before what they pick, so only the greatest picks are checked, at the end. */
     uint32_t greatest[MM_PICKS];
@@ -124,7 +124,7 @@ static bool fail_at_corner(struct mm_scanner *scanner, const char *problem, stru
     return mm_scan_fail(scanner, err, "the corner \"%.*s\" %s", MM_QUOTED(word), problem);
 }
 
-static bool read_corner(struct obj *obj, struct mm_corner *corner, struct mm_error *err)
+static bool read_corner(struct obj *obj, struct mm_draft_corner *corner, struct mm_error *err)
 {
     static const char *const malformed = "is not of the form 1, 1/2, 1//3 or 1/2/3";
     struct mm_scanner *scanner = &obj->scanner;
@@ -181,7 +181,7 @@ static bool read_face(struct obj *obj, struct mm_error *err)
     struct mm_scanner *scanner = &obj->scanner;
     struct mm_draft *draft = &obj->draft;
     while (mm_scan_in_line(scanner)) {
-        struct mm_corner corner = {0};
+        struct mm_draft_corner corner = {0};
         if (!read_corner(obj, &corner, err) ||
             !mm_draft_add(draft, &draft->corners, &corner, sizeof corner, err))
             return false;
@@ -200,7 +200,7 @@ static bool read_face(struct obj *obj, struct mm_error *err)
            mm_draft_add(draft, &draft->faces, &obj->face, sizeof obj->face, err);
 }
 
-static void read_name(struct obj *obj, enum mm_label label)
+static void read_name(struct obj *obj, enum mm_draft_label label)
 {
     char *name = obj->names[label];
     mm_scan_name(&obj->scanner, NULL, name);

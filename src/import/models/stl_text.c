@@ -10,7 +10,7 @@ struct stl {
     struct mm_draft draft;
     char name[MM_NAME_SIZE]; /* of the solid; it gets its number with its first facet */
     bool numbered;
-    struct mm_face face;
+    struct mm_draft_face face;
 };
 
 /* Not every program puts a space before the name. */
@@ -30,7 +30,7 @@ static bool fail_in_facet(const struct stl *stl, struct mm_error *err)
 static bool read_vertex(struct stl *stl, struct mm_error *err)
 {
     struct mm_draft *draft = &stl->draft;
-    struct mm_list *positions = &draft->lists[MM_PICK_POSITION];
+    struct mm_draft_list *positions = &draft->lists[MM_PICK_POSITION];
     double position[3];
     for (int axis = 0; axis < 3; axis++) {
         if (!mm_scan_onward(&stl->scanner))
@@ -38,7 +38,7 @@ static bool read_vertex(struct stl *stl, struct mm_error *err)
         if (!mm_scan_coordinate(&stl->scanner, &position[axis], err))
             return false;
     }
-    struct mm_corner corner = {{(uint32_t)positions->count + 1}};
+    struct mm_draft_corner corner = {{(uint32_t)positions->count + 1}};
     return mm_draft_add(draft, positions, position, sizeof position, err) &&
            mm_draft_add(draft, &draft->corners, &corner, sizeof corner, err);
 }

@@ -9,7 +9,7 @@
 #define MM_OPS_CUT_BODY_H
 
 #include "base/array.h"
-#include "base/map.h"
+#include "base/hash_map.h"
 #include "geometry/model.h"
 #include "geometry/predicates.h"
 
@@ -36,7 +36,7 @@ struct mm_triangle {
     uint32_t corners[3];
 };
 
-struct mm_edge {
+struct mm_body_edge {
     uint32_t from, to;
 };
 
@@ -50,7 +50,7 @@ struct mm_body {
     MM_ARRAY(struct mm_point) points;
     MM_ARRAY(struct mm_body_corner) corners;
     MM_ARRAY(struct mm_triangle) triangles; /* sorted by part */
-    MM_ARRAY(struct mm_edge) edges;
+    MM_ARRAY(struct mm_body_edge) edges;
     MM_ARRAY(struct mm_face) faces;
     struct mm_bounds bounds; /* of the points */
     bool closed;

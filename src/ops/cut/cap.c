@@ -37,7 +37,7 @@ static bool add_point(const struct cap *cap, const struct mm_plane *plane, struc
 static bool find_spot(struct cap *cap, uint32_t point, uint32_t *spot, struct mm_error *err)
 {
     uint32_t *known =
-        mm_map_entry(&cap->capper->spot_numbers, point, &cap->bench->work->memory, err);
+        mm_hash_map_entry(&cap->capper->spot_numbers, point, &cap->bench->work->memory, err);
     if (!known)
         return false;
     bool is_new = *known == MM_NONE;
@@ -55,16 +55,16 @@ static bool cap_face(struct cap *cap, const struct mm_face *face, struct mm_erro
     struct mm_memory *memory = &cap->bench->work->memory;
     struct mm_body *body = cap->body;
     struct mm_filler *filler = &cap->capper->filler;
-    struct mm_outline *outline = &filler->outline;
+    struct mm_cut_outline *outline = &filler->outline;
     uint32_t first_corner = (uint32_t)body->corners.count;
     cap->view = mm_view_along(face->plane.normal);
     cap->frame = mm_flat_frame_of(face->plane.normal);
-    mm_map_clear(&cap->capper->spot_numbers);
+    mm_hash_map_clear(&cap->capper->spot_numbers);
     mm_filler_clear(filler);
     if (!MM_RESIZE(memory, outline->edges, face->edge_count, err))
         return false;
     for (size_t i = 0; i < face->edge_count; i++) {
-        struct mm_edge edge = body->edges.at[face->first_edge + i];
+        struct mm_body_edge edge = body->edges.at[face->first_edge + i];
         if (!find_spot(cap, edge.from, &outline->edges.at[i].from, err) ||
             !find_spot(cap, edge.to, &outline->edges.at[i].to, err))
             return false;
@@ -97,5 +97,5 @@ bool mm_cap_faces(struct mm_bench *bench, struct mm_capper *capper, struct mm_bo
 void mm_capper_release(struct mm_capper *capper, struct mm_memory *memory)
 {
     mm_filler_release(&capper->filler, memory);
-    mm_map_release(&capper->spot_numbers, memory);
+    mm_hash_map_release(&capper->spot_numbers, memory);
 }

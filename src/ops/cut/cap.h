@@ -7,7 +7,7 @@
 /* Scratch, kept from one body to the next. It starts as its filler does. */
 struct mm_capper {
     struct mm_filler filler;
-    struct mm_map spot_numbers;
+    struct mm_hash_map spot_numbers;
 };
 
 bool mm_cap_faces(struct mm_bench *bench, struct mm_capper *capper, struct mm_body *body,

@@ -8,7 +8,7 @@
 
 /* An edge in the plane, and how much more often what stays walks it forwards than backwards. */
 struct mm_seam {
-    struct mm_edge edge;
+    struct mm_body_edge edge;
     int32_t walks;
     bool parted; /* something was taken away from it, so it is not just an open mesh's own rim */
 };
@@ -73,7 +73,7 @@ static enum mm_remains judge_points(const struct clip *clip)
 static uint32_t *place_entry(const struct clip *clip, const struct mm_point *point)
 {
     uint64_t key = mm_place_key(point->at[clip->view.across], point->at[clip->view.up]);
-    return mm_map_entry(&clip->knife->places, key, clip->memory, clip->err);
+    return mm_hash_map_entry(&clip->knife->places, key, clip->memory, clip->err);
 }
 
 static bool keep_points(const struct clip *clip)
@@ -127,8 +127,8 @@ static double share_of(const struct clip *clip, uint32_t from, uint32_t to)
 static bool cross_edge(const struct clip *clip, uint32_t a, uint32_t b, uint32_t *point)
 {
     uint32_t from = MM_MIN(a, b), to = MM_MAX(a, b);
-    uint32_t *known =
-        mm_map_entry(&clip->knife->crossings, mm_map_key(from, to), clip->memory, clip->err);
+    uint32_t *known = mm_hash_map_entry(&clip->knife->crossings, mm_hash_map_key(from, to),
+                                        clip->memory, clip->err);
     if (!known)
         return false;
     if (*known == MM_NONE) {
@@ -180,8 +180,8 @@ static struct mm_vertex blend(const struct mm_vertex *a, const struct mm_vertex 
 static bool cross_corners(const struct clip *clip, uint32_t a, uint32_t b, uint32_t *corner)
 {
     uint32_t low = MM_MIN(a, b), high = MM_MAX(a, b), point;
-    uint32_t *known =
-        mm_map_entry(&clip->knife->blends, mm_map_key(low, high), clip->memory, clip->err);
+    uint32_t *known = mm_hash_map_entry(&clip->knife->blends, mm_hash_map_key(low, high),
+                                        clip->memory, clip->err);
     if (!known)
         return false;
     if (*known == MM_NONE) {
@@ -204,9 +204,9 @@ static bool note_seam(const struct clip *clip, uint32_t from, uint32_t to, bool 
     if (from == to)
         return true;
     struct mm_knife *knife = clip->knife;
-    struct mm_edge edge = {MM_MIN(from, to), MM_MAX(from, to)};
-    uint32_t *number =
-        mm_map_entry(&knife->seam_numbers, mm_map_key(edge.from, edge.to), clip->memory, clip->err);
+    struct mm_body_edge edge = {MM_MIN(from, to), MM_MAX(from, to)};
+    uint32_t *number = mm_hash_map_entry(&knife->seam_numbers, mm_hash_map_key(edge.from, edge.to),
+                                         clip->memory, clip->err);
     if (!number)
         return false;
     if (*number == MM_NONE) {
@@ -308,13 +308,14 @@ static struct mm_stop stop_at(const struct clip *clip, struct mm_vec3 direction,
 }
 
 /* `direction` is the way that the face's outline must run along the plane. */
-static bool clip_edge(const struct clip *clip, struct mm_edge edge, struct mm_vec3 direction)
+static bool clip_edge(const struct clip *clip, struct mm_body_edge edge, struct mm_vec3 direction)
 {
     struct mm_knife *knife = clip->knife;
     int8_t from_side = knife->point_sides.at[edge.from], to_side = knife->point_sides.at[edge.to];
     if (from_side + to_side > 0)
         return true;
-    struct mm_edge kept = {knife->point_numbers.at[edge.from], knife->point_numbers.at[edge.to]};
+    struct mm_body_edge kept = {knife->point_numbers.at[edge.from],
+                                knife->point_numbers.at[edge.to]};
     if (from_side * to_side < 0 &&
         !cross_edge(clip, edge.from, edge.to, from_side > 0 ? &kept.from : &kept.to))
         return false;
@@ -350,7 +351,7 @@ static bool close_face(const struct clip *clip)
     qsort(knife->ends.at, knife->ends.count, sizeof *knife->ends.at, compare_stops);
     qsort(knife->starts.at, knife->starts.count, sizeof *knife->starts.at, compare_stops);
     for (size_t i = 0; i < knife->ends.count; i++) {
-        struct mm_edge edge = {knife->ends.at[i].point, knife->starts.at[i].point};
+        struct mm_body_edge edge = {knife->ends.at[i].point, knife->starts.at[i].point};
         if (edge.from != edge.to && (!note_seam(clip, edge.from, edge.to, true, true) ||
                                      !MM_APPEND(clip->memory, clip->out->edges, clip->err, edge)))
             return false;
@@ -382,7 +383,7 @@ static bool open_face(const struct clip *clip)
     size_t first_edge = clip->out->edges.count;
     for (size_t i = 0; i < clip->knife->seams.count; i++) {
         struct mm_seam seam = clip->knife->seams.at[i];
-        struct mm_edge back = {seam.edge.to, seam.edge.from};
+        struct mm_body_edge back = {seam.edge.to, seam.edge.from};
         for (int n = seam.parted || clip->in->closed ? abs(seam.walks) : 0; n > 0; n--)
             if (!MM_APPEND(clip->memory, clip->out->edges, clip->err,
                            seam.walks > 0 ? back : seam.edge))
@@ -396,10 +397,10 @@ static bool clear_for(const struct clip *clip)
     struct mm_knife *knife = clip->knife;
     const struct mm_body *in = clip->in;
     struct mm_body *out = clip->out;
-    mm_map_clear(&knife->places);
-    mm_map_clear(&knife->crossings);
-    mm_map_clear(&knife->blends);
-    mm_map_clear(&knife->seam_numbers);
+    mm_hash_map_clear(&knife->places);
+    mm_hash_map_clear(&knife->crossings);
+    mm_hash_map_clear(&knife->blends);
+    mm_hash_map_clear(&knife->seam_numbers);
     knife->seams.count = 0;
     out->points.count = out->corners.count = out->triangles.count = 0;
     out->edges.count = out->faces.count = 0;
@@ -447,8 +448,8 @@ void mm_knife_release(struct mm_knife *knife, struct mm_memory *memory)
                       knife->starts.at};
     for (size_t i = 0; i < MM_COUNT_OF(blocks); i++)
         mm_free(memory, blocks[i]);
-    mm_map_release(&knife->places, memory);
-    mm_map_release(&knife->crossings, memory);
-    mm_map_release(&knife->blends, memory);
-    mm_map_release(&knife->seam_numbers, memory);
+    mm_hash_map_release(&knife->places, memory);
+    mm_hash_map_release(&knife->crossings, memory);
+    mm_hash_map_release(&knife->blends, memory);
+    mm_hash_map_release(&knife->seam_numbers, memory);
 }

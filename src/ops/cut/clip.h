@@ -10,7 +10,7 @@ struct mm_knife {
     MM_ARRAY(uint32_t) point_numbers, corner_numbers; /* in the new body */
     MM_ARRAY(struct mm_seam) seams;
     MM_ARRAY(struct mm_stop) ends, starts;
-    struct mm_map places, crossings, blends, seam_numbers;
+    struct mm_hash_map places, crossings, blends, seam_numbers;
 };
 
 enum mm_remains { MM_ALL_REMAINS, MM_NOTHING_REMAINS, MM_SOME_REMAINS };

@@ -13,7 +13,7 @@ enum { RETRIES = 64, SPARE_EDGES = 1 << 18, CURES = 4, SPARE_CURES = 64 };
 struct job {
     struct mm_bench *bench;
     struct mm_filler *filler;
-    struct mm_outline *outline;
+    struct mm_cut_outline *outline;
     struct mm_memory *memory;
     bool closed;
     int64_t patience, cures;
@@ -30,13 +30,13 @@ struct detour {
 static uint32_t *place_entry(struct mm_filler *filler, float x, float y, struct mm_memory *memory,
                              struct mm_error *err)
 {
-    return mm_map_entry(&filler->places, mm_place_key(x, y), memory, err);
+    return mm_hash_map_entry(&filler->places, mm_place_key(x, y), memory, err);
 }
 
 void mm_filler_clear(struct mm_filler *filler)
 {
-    mm_map_clear(&filler->places);
-    mm_map_clear(&filler->carved);
+    mm_hash_map_clear(&filler->places);
+    mm_hash_map_clear(&filler->carved);
     filler->outline.spots.count = filler->triangles.count = 0;
 }
 
@@ -55,7 +55,7 @@ bool mm_filler_add_spot(struct mm_bench *bench, struct mm_filler *filler, float 
     return MM_APPEND(&bench->work->memory, filler->outline.spots, err, spot);
 }
 
-static uint32_t ring_of(const struct mm_outline *outline, uint32_t place)
+static uint32_t ring_of(const struct mm_cut_outline *outline, uint32_t place)
 {
     uint32_t low = 0, high = (uint32_t)outline->ring_ends.count - 1;
     while (low < high) {
@@ -68,7 +68,7 @@ static uint32_t ring_of(const struct mm_outline *outline, uint32_t place)
     return low;
 }
 
-static uint32_t place_after(const struct mm_outline *outline, uint32_t place, int steps)
+static uint32_t place_after(const struct mm_cut_outline *outline, uint32_t place, int steps)
 {
     uint32_t ring = ring_of(outline, place), start = mm_ring_start(outline, ring);
     int64_t length = outline->ring_ends.at[ring] - start;
@@ -83,7 +83,7 @@ static bool begin_set(const struct job *job)
 
 static bool queue_edge(const struct job *job, uint32_t from, uint32_t to)
 {
-    return MM_APPEND(job->memory, job->filler->waiting, job->err, (struct mm_edge){from, to});
+    return MM_APPEND(job->memory, job->filler->waiting, job->err, (struct mm_body_edge){from, to});
 }
 
 static bool queue_ring(const struct job *job, uint32_t ring)
@@ -132,7 +132,7 @@ static bool try_detour(const struct job *job, struct detour detour, double most,
     uint64_t key = 0;
     for (int k = 0; k < 3; k++)
         key += mm_random_next(&(struct mm_random){spots[places[k]]});
-    uint32_t *carved = mm_map_entry(&job->filler->carved, key, job->memory, job->err);
+    uint32_t *carved = mm_hash_map_entry(&job->filler->carved, key, job->memory, job->err);
     if (!carved)
         return false;
     *taken = *carved == MM_NONE;
@@ -176,7 +176,7 @@ static void consider(struct detour *best, struct detour other)
 }
 
 /* Leads one of the edges through an end of the other that lies beside it. Costs that distance. */
-static struct detour find_bend(const struct mm_outline *outline, const uint32_t edges[2])
+static struct detour find_bend(const struct mm_cut_outline *outline, const uint32_t edges[2])
 {
     const struct mm_vec2 *points = outline->ring_points.at;
     struct detour best = {.cost = INFINITY};
@@ -192,7 +192,7 @@ static struct detour find_bend(const struct mm_outline *outline, const uint32_t 
 }
 
 /* An ear at an end of either edge. Costs its shorter side. */
-static struct detour find_stub(const struct mm_outline *outline, const uint32_t edges[2])
+static struct detour find_stub(const struct mm_cut_outline *outline, const uint32_t edges[2])
 {
     const struct mm_vec2 *points = outline->ring_points.at;
     struct detour best = {.cost = INFINITY};
@@ -209,7 +209,7 @@ static struct detour find_stub(const struct mm_outline *outline, const uint32_t 
 /* Queues each loop with its holes as a set of its own, unless that would change nothing. */
 static bool queue_groups(const struct job *job, bool *parted)
 {
-    const struct mm_outline *outline = job->outline;
+    const struct mm_cut_outline *outline = job->outline;
     if (!mm_group_loops(job->outline, job->bench->work, job->err))
         return false;
     *parted = false;
@@ -269,7 +269,7 @@ static bool keep_triangles(const struct job *job, bool reversed)
  * a solid within a solid, and for one that is inside out. */
 static bool accept(const struct job *job)
 {
-    const struct mm_outline *outline = job->outline;
+    const struct mm_cut_outline *outline = job->outline;
     uint32_t backwards = 0, culprit = 0;
     for (uint32_t i = 0; i < outline->ring_spots.count; i++) {
         if (!job->filler->triangulator.inside_is_left[i]) {
@@ -289,7 +289,7 @@ static bool accept(const struct job *job)
 
 static bool fill_edges(struct job *job)
 {
-    struct mm_outline *outline = job->outline;
+    struct mm_cut_outline *outline = job->outline;
     struct mm_triangulator *triangulator = &job->filler->triangulator;
     uint32_t open_chains;
     if (!mm_work_wanted(job->bench->work, job->err) ||
@@ -313,7 +313,7 @@ static bool fill_edges(struct job *job)
 bool mm_fill_outline(struct mm_bench *bench, struct mm_filler *filler, bool closed,
                      struct mm_error *err)
 {
-    struct mm_outline *outline = &filler->outline;
+    struct mm_cut_outline *outline = &filler->outline;
     int64_t size = (int64_t)outline->edges.count;
     struct job job = {
         .bench = bench,
@@ -332,7 +332,7 @@ bool mm_fill_outline(struct mm_bench *bench, struct mm_filler *filler, bool clos
         size_t count = filler->waiting.count - start;
         if (!MM_RESIZE(job.memory, outline->edges, count, err))
             return false;
-        memcpy(outline->edges.at, filler->waiting.at + start, count * sizeof(struct mm_edge));
+        memcpy(outline->edges.at, filler->waiting.at + start, count * sizeof(struct mm_body_edge));
         filler->waiting.count = start;
         if (!fill_edges(&job))
             return false;
@@ -343,8 +343,8 @@ bool mm_fill_outline(struct mm_bench *bench, struct mm_filler *filler, bool clos
 void mm_filler_release(struct mm_filler *filler, struct mm_memory *memory)
 {
     mm_outline_release(&filler->outline, memory);
-    mm_map_release(&filler->places, memory);
-    mm_map_release(&filler->carved, memory);
+    mm_hash_map_release(&filler->places, memory);
+    mm_hash_map_release(&filler->carved, memory);
     mm_triangulator_release(&filler->triangulator);
     mm_free(memory, filler->triangles.at);
     mm_free(memory, filler->waiting.at);

@@ -11,12 +11,12 @@
 
 /* Start with the triangulator's `work` set and all else zero. */
 struct mm_filler {
-    struct mm_outline outline;              /* the caller sets its edges */
+    struct mm_cut_outline outline;          /* the caller sets its edges */
     MM_ARRAY(struct mm_triangle) triangles; /* the result, between spots */
 
     struct mm_triangulator triangulator;
-    struct mm_map places, carved;
-    MM_ARRAY(struct mm_edge) waiting; /* sets of edges still to fill, one after another */
+    struct mm_hash_map places, carved;
+    MM_ARRAY(struct mm_body_edge) waiting; /* sets of edges still to fill, one after another */
     MM_ARRAY(size_t) waiting_starts;
 };
 

@@ -5,7 +5,7 @@
 /* More edges than this leave one spot only in contrived meshes. */
 enum { LONGEST_SEARCH = 16 };
 
-static bool cancel_reverse(struct mm_outline *outline, struct mm_edge edge)
+static bool cancel_reverse(struct mm_cut_outline *outline, struct mm_body_edge edge)
 {
     uint32_t *link = &outline->spots.at[edge.to].first_out;
     for (int i = 0; i < LONGEST_SEARCH && *link != MM_NONE; i++) {
@@ -19,10 +19,10 @@ static bool cancel_reverse(struct mm_outline *outline, struct mm_edge edge)
 }
 
 /* Lists the edges that leave each spot, and counts the chains by their starts. */
-static uint32_t link_edges(struct mm_outline *outline)
+static uint32_t link_edges(struct mm_cut_outline *outline)
 {
     struct mm_spot *spots = outline->spots.at;
-    const struct mm_edge *edges = outline->edges.at;
+    const struct mm_body_edge *edges = outline->edges.at;
     for (uint32_t i = 0; i < outline->edges.count; i++) {
         spots[edges[i].from].depth++;
         spots[edges[i].to].depth--;
@@ -42,7 +42,7 @@ static uint32_t link_edges(struct mm_outline *outline)
     return chains;
 }
 
-static void add_ring(struct mm_outline *outline, const uint32_t *spots, uint32_t count)
+static void add_ring(struct mm_cut_outline *outline, const uint32_t *spots, uint32_t count)
 {
     if (count < 3)
         return;
@@ -54,7 +54,7 @@ static void add_ring(struct mm_outline *outline, const uint32_t *spots, uint32_t
 }
 
 /* Follows edges, takes off a loop whenever the path meets itself, and backs out of dead ends. */
-static void walk_from(struct mm_outline *outline, uint32_t start)
+static void walk_from(struct mm_cut_outline *outline, uint32_t start)
 {
     struct mm_spot *spots = outline->spots.at;
     uint32_t *path = outline->path.at, length = 1;
@@ -81,7 +81,7 @@ static void walk_from(struct mm_outline *outline, uint32_t start)
     }
 }
 
-bool mm_trace_loops(struct mm_outline *outline, uint32_t *open_chains, struct mm_memory *memory,
+bool mm_trace_loops(struct mm_cut_outline *outline, uint32_t *open_chains, struct mm_memory *memory,
                     struct mm_error *err)
 {
     size_t count = outline->edges.count;
@@ -99,7 +99,7 @@ bool mm_trace_loops(struct mm_outline *outline, uint32_t *open_chains, struct mm
     return true;
 }
 
-static struct mm_loop measure_loop(const struct mm_outline *outline, uint32_t ring)
+static struct mm_loop measure_loop(const struct mm_cut_outline *outline, uint32_t ring)
 {
     const struct mm_vec2 *points = outline->ring_points.at;
     uint32_t start = mm_ring_start(outline, ring);
@@ -112,7 +112,7 @@ static struct mm_loop measure_loop(const struct mm_outline *outline, uint32_t ri
     return loop;
 }
 
-static bool surrounds(const struct mm_outline *outline, uint32_t ring, uint32_t hole)
+static bool surrounds(const struct mm_cut_outline *outline, uint32_t ring, uint32_t hole)
 {
     const struct mm_loop *outer = &outline->loops.at[ring], *inner = &outline->loops.at[hole];
     if (inner->min.x < outer->min.x || inner->min.y < outer->min.y || inner->max.x > outer->max.x ||
@@ -132,7 +132,7 @@ static bool surrounds(const struct mm_outline *outline, uint32_t ring, uint32_t 
     return inside;
 }
 
-bool mm_group_loops(struct mm_outline *outline, struct mm_work *work, struct mm_error *err)
+bool mm_group_loops(struct mm_cut_outline *outline, struct mm_work *work, struct mm_error *err)
 {
     uint32_t count = (uint32_t)outline->ring_ends.count;
     if (!MM_RESIZE(&work->memory, outline->loops, count, err))
@@ -160,7 +160,7 @@ bool mm_group_loops(struct mm_outline *outline, struct mm_work *work, struct mm_
     return true;
 }
 
-void mm_outline_release(struct mm_outline *outline, struct mm_memory *memory)
+void mm_outline_release(struct mm_cut_outline *outline, struct mm_memory *memory)
 {
     void *blocks[] = {outline->spots.at,     outline->edges.at,       outline->ring_spots.at,
                       outline->ring_ends.at, outline->ring_points.at, outline->loops.at,

@@ -16,9 +16,9 @@ struct mm_loop {
     uint32_t next;  /* of its group, or MM_NONE */
 };
 
-struct mm_outline {
+struct mm_cut_outline {
     MM_ARRAY(struct mm_spot) spots;
-    MM_ARRAY(struct mm_edge) edges; /* between spots */
+    MM_ARRAY(struct mm_body_edge) edges; /* between spots */
 
     /* The loops, as triangulate.h takes them. None passes a spot twice. */
     MM_ARRAY(uint32_t) ring_spots, ring_ends;
@@ -30,17 +30,17 @@ struct mm_outline {
 
 /* Turns the edges, which it uses up, into loops. An edge and its reverse cancel. *open_chains is
  * the number of runs that lead nowhere, which are left out. */
-bool mm_trace_loops(struct mm_outline *outline, uint32_t *open_chains, struct mm_memory *memory,
+bool mm_trace_loops(struct mm_cut_outline *outline, uint32_t *open_chains, struct mm_memory *memory,
                     struct mm_error *err);
 
 /* Gives each hole to the smallest loop around it. */
-bool mm_group_loops(struct mm_outline *outline, struct mm_work *work, struct mm_error *err);
+bool mm_group_loops(struct mm_cut_outline *outline, struct mm_work *work, struct mm_error *err);
 
-static inline uint32_t mm_ring_start(const struct mm_outline *outline, size_t ring)
+static inline uint32_t mm_ring_start(const struct mm_cut_outline *outline, size_t ring)
 {
     return ring ? outline->ring_ends.at[ring - 1] : 0;
 }
 
-void mm_outline_release(struct mm_outline *outline, struct mm_memory *memory);
+void mm_outline_release(struct mm_cut_outline *outline, struct mm_memory *memory);
 
 #endif

@@ -68,7 +68,7 @@ static bool list_shells(struct mm_solids *solids, const struct mm_body *body,
 
 static void measure_shell(struct mm_shell *shell, const uint32_t *order, const struct mm_body *body)
 {
-    struct mm_mass mass = {.base = mm_vec3_of(mm_place_of(body, order[shell->first], 0))};
+    struct mm_solid_mass mass = {.base = mm_vec3_of(mm_place_of(body, order[shell->first], 0))};
     for (size_t i = shell->first; i < shell->end; i++) {
         mm_mass_add(&mass, mm_place_of(body, order[i], 0), mm_place_of(body, order[i], 1),
                     mm_place_of(body, order[i], 2));

@@ -15,7 +15,7 @@ enum mm_shell_kind {
 
 /* A connected set of triangles. */
 struct mm_shell {
-    struct mm_mass mass; /* with those of the shells that it owns */
+    struct mm_solid_mass mass; /* with those of the shells that it owns */
     struct mm_bounds bounds;
     uint64_t rim;      /* see mm_rim_checksum() */
     size_t first, end; /* its triangles' places in `order` */

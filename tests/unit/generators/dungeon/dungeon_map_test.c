@@ -143,7 +143,7 @@ static void check_rooms(struct trial *trial)
     int groups = (int)map->rooms.count, *leaders = trial->queue;
     EXPECT(trial, (groups == 0) == (options->style == MM_DUNGEON_MAZE));
     for (int i = 0; i < groups; i++) {
-        const struct mm_area *area = &map->rooms.at[i].area;
+        const struct mm_cell_area *area = &map->rooms.at[i].area;
         int middle[] = {mm_area_middle(area, 0), mm_area_middle(area, 1)};
         EXPECT(trial, map->room_of[index_of(map, middle)] == (uint32_t)i);
         EXPECT(trial, map->cells[index_of(map, middle)] == MM_CELL_FLOOR);
@@ -218,7 +218,7 @@ TEST(a_map_of_64_cells_a_side_has_many_rooms_of_varied_sizes_and_shapes)
         bool seen[12 * 12 + 1] = {0};
         int sizes = 0, shaped = 0;
         for (size_t i = 0; i < map->rooms.count; i++) {
-            const struct mm_area *area = &map->rooms.at[i].area;
+            const struct mm_cell_area *area = &map->rooms.at[i].area;
             int size = mm_area_side(area, 0) * mm_area_side(area, 1);
             sizes += !seen[size];
             seen[size] = true;
