@@ -1,5 +1,5 @@
 # The linters find their files on disk, so none escapes by being left off a list.
-EXTRA_DIST += .clang-format .clang-tidy eslint.config.js
+EXTRA_DIST += .clang-format .clang-tidy eslint.config.js %D%/structure.awk
 
 find_sources = find $(srcdir)/src $(srcdir)/tests $(srcdir)/include
 
@@ -10,11 +10,14 @@ tidy_each = xargs -P "$$(nproc)" -I {} sh -c 'found=$$(clang-tidy --quiet "$$@" 
 	echo "$$1: clang-tidy crashed"; fi; exit 1' sh {} \
 	-- $(DEFAULT_INCLUDES) $(test_cppflags) $(CPPFLAGS) $(AM_CFLAGS)
 
-.PHONY: lint lint-format lint-tidy lint-js lint-types lint-shell
-lint: lint-format lint-tidy lint-js lint-types lint-shell
+.PHONY: lint lint-format lint-structure lint-tidy lint-js lint-types lint-shell
+lint: lint-format lint-structure lint-tidy lint-js lint-types lint-shell
 
 lint-format:
 	@$(find_sources) -name '*.[ch]' | xargs clang-format --dry-run --Werror
+
+lint-structure:
+	@cd $(srcdir) && $(AWK) -f %D%/structure.awk docs/architecture.md $$(find src -name '*.[ch]')
 
 lint-tidy: config.h $(BUILT_SOURCES)
 	@$(find_sources) -name '*.c' | $(tidy_each)
