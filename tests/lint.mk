@@ -32,5 +32,5 @@ lint-types:
 	@cd $(srcdir) && node_modules/.bin/tsc -p src/web
 
 lint-shell:
-	@cd $(srcdir) && shellcheck bootstrap .ci/* tests/fuzz/run.sh packaging/completions/meshmill \
-		packaging/debian/build packaging/debian/post* packaging/debian/pre*
+	@cd $(srcdir) && shellcheck bootstrap .ci/* src/base/embed.sh tests/fuzz/run.sh \
+		packaging/completions/meshmill packaging/debian/build packaging/debian/post* packaging/debian/pre*

@@ -4,6 +4,7 @@ core_sources += \
 	%D%/asset.h \
 	%D%/clock.h \
 	%D%/color.c %D%/color.h \
+	%D%/embedded.h \
 	%D%/error.c %D%/error.h \
 	%D%/hash_map.c %D%/hash_map.h \
 	%D%/json_writer.c %D%/json_writer.h \
@@ -20,3 +21,6 @@ core_sources += \
 	%D%/trig.c %D%/trig.h \
 	%D%/wide.h \
 	%D%/work.c %D%/work.h
+
+EXTRA_DIST += %D%/embed.sh
+embed = $(SHELL) $(srcdir)/%D%/embed.sh

@@ -22,16 +22,9 @@ EXTRA_DIST += $(sample_files) %D%/samples/amphora.js %D%/samples/island.js %D%/s
 CLEANFILES += sample_bytes.c
 nodist_libcore_la_SOURCES = sample_bytes.c
 
-sample_bytes.c: $(sample_files)
-	$(AM_V_GEN){ echo '#include "generators/samples.h"' && \
-		for file in $(sample_files); do \
-			name=mm_sample_$$(basename $$file | cut -d. -f1) && \
-			echo "const unsigned char $${name}[] = {" && \
-			od -An -v -tu1 $(srcdir)/$$file | sed 's/[0-9][0-9]*/&,/g' && \
-			echo '};' && \
-			echo "const size_t $${name}_size = sizeof $$name;" || exit; \
-		done; \
-	} >$@.new && mv $@.new $@
+sample_bytes.c: $(sample_files) src/base/embed.sh
+	$(AM_V_GEN)$(embed) mm_sample_files $(srcdir)/%D%/samples \
+		$$(echo $(sample_files) | sed 's|%D%/samples/||g') >$@.new && mv $@.new $@
 
 kernel_sources += %D%/grids/patch_kernel.c
 include %D%/round/local.mk

@@ -1,5 +1,6 @@
 #include "generators/samples.h"
 
+#include "base/embedded.h"
 #include "base/size.h"
 
 #include <errno.h>
@@ -7,22 +8,22 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-static const struct sample {
-    const char *id;
-    const unsigned char *bytes;
-    const size_t *size;
+extern const struct mm_embedded_file mm_sample_files[];
+
+static const struct {
+    const char *id, *name;
 } samples[] = {
-    {MM_SAMPLE_ISLAND, mm_sample_island, &mm_sample_island_size},
-    {MM_SAMPLE_AMPHORA, mm_sample_amphora, &mm_sample_amphora_size},
-    {MM_SAMPLE_TOWN, mm_sample_town, &mm_sample_town_size},
-    {MM_SAMPLE_LIGHTHOUSE, mm_sample_lighthouse, &mm_sample_lighthouse_size},
+    {MM_SAMPLE_ISLAND, "island.asc.gz"},
+    {MM_SAMPLE_AMPHORA, "amphora.glb.gz"},
+    {MM_SAMPLE_TOWN, "town.geojson.gz"},
+    {MM_SAMPLE_LIGHTHOUSE, "lighthouse.vox.gz"},
 };
 
-static const struct sample *find_sample(const struct mm_asset *asset)
+static const struct mm_embedded_file *find_sample(const struct mm_asset *asset)
 {
     for (size_t i = 0; i < MM_COUNT_OF(samples); i++)
         if (!strcmp(asset->id, samples[i].id))
-            return &samples[i];
+            return mm_embedded_find(mm_sample_files, samples[i].name, strlen(samples[i].name));
     return NULL;
 }
 
@@ -30,7 +31,7 @@ static int open_sample(const struct mm_assets *assets, const struct mm_asset *as
                        struct mm_error *err)
 {
     (void)assets;
-    const struct sample *sample = find_sample(asset);
+    const struct mm_embedded_file *sample = find_sample(asset);
     if (!sample) {
         mm_error_set(err, MM_ERR_UNKNOWN_ASSET, "/source",
                      "no assets are held here but the built-in samples: the height "
@@ -39,7 +40,7 @@ static int open_sample(const struct mm_assets *assets, const struct mm_asset *as
         return -1;
     }
     int file = memfd_create("sample", MFD_CLOEXEC);
-    if (file >= 0 && write(file, sample->bytes, *sample->size) == (ssize_t)*sample->size)
+    if (file >= 0 && write(file, sample->bytes, sample->size) == (ssize_t)sample->size)
         return file;
     mm_error_set(err, MM_ERR_SYSTEM, NULL, "cannot open the sample: %s", strerror(errno));
     if (file >= 0)

@@ -29,10 +29,4 @@ int mm_open_source(const struct mm_assets *assets, const struct mm_asset *asset,
 bool mm_source_is_held(const struct mm_assets *assets, const struct mm_asset *asset,
                        struct mm_error *err);
 
-/* Made from the files by the build. */
-extern const unsigned char mm_sample_island[], mm_sample_amphora[], mm_sample_town[];
-extern const size_t mm_sample_island_size, mm_sample_amphora_size, mm_sample_town_size;
-extern const unsigned char mm_sample_lighthouse[];
-extern const size_t mm_sample_lighthouse_size;
-
 #endif

@@ -31,20 +31,15 @@ static const char *media_type_of(const char *name)
     return "text/javascript; charset=utf-8";
 }
 
-static const struct mm_web_file *find_file(const char *path)
+static const struct mm_embedded_file *find_file(const char *path)
 {
     const char *name = path[0] && path[1] && path[1] != '?' ? path + 1 : "index.html";
-    size_t length = strcspn(name, "?");
-    for (const struct mm_web_file *file = mm_web_files; file->name; file++) {
-        if (strlen(file->name) == length && memcmp(file->name, name, length) == 0)
-            return file;
-    }
-    return NULL;
+    return mm_embedded_find(mm_web_files, name, strcspn(name, "?"));
 }
 
 bool mm_site_answer(struct mm_exchange *exchange)
 {
-    const struct mm_web_file *file = find_file(mm_route_path(exchange->target));
+    const struct mm_embedded_file *file = find_file(mm_route_path(exchange->target));
     if (!file) {
         mm_error_set(&exchange->error, MM_ERR_UNKNOWN_ROUTE, NULL,
                      "the playground has no such file");

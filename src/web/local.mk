@@ -30,11 +30,11 @@ web_files = \
 	%D%/playground/uploads.js \
 	%D%/playground/viewer.js
 
-EXTRA_DIST += $(web_files) %D%/embed.sh %D%/tsconfig.json
+EXTRA_DIST += $(web_files) %D%/tsconfig.json
 CLEANFILES += web_files.c
 server_sources += %D%/files.h
 nodist_libserver_la_SOURCES = web_files.c
 
-web_files.c: $(web_files) %D%/embed.sh
-	$(AM_V_GEN)$(SHELL) $(srcdir)/%D%/embed.sh $(srcdir)/%D% \
+web_files.c: $(web_files) src/base/embed.sh
+	$(AM_V_GEN)$(embed) mm_web_files $(srcdir)/%D% \
 		$$(echo $(web_files) | sed 's|%D%/||g') >$@.new && mv $@.new $@

@@ -1,11 +1,12 @@
 #!/bin/sh
-# Prints a C file that holds the given files, for files.h.
-# usage: embed.sh FOLDER NAME...
+# Prints a C file that holds the given files, as an array of embedded.h's.
+# usage: embed.sh ARRAY FOLDER NAME...
 set -eu
-cd "$1"
-shift
+array=$1
+cd "$2"
+shift 2
 
-echo '#include "web/files.h"'
+echo '#include "base/embedded.h"'
 number=0
 for name; do
     number=$((number + 1))
@@ -13,7 +14,7 @@ for name; do
     od -An -v -tu1 "$name" | sed 's/[0-9][0-9]*/&,/g'
     echo '};'
 done
-echo 'const struct mm_web_file mm_web_files[] = {'
+echo "const struct mm_embedded_file ${array}[] = {"
 number=0
 for name; do
     number=$((number + 1))
