@@ -9,6 +9,7 @@ core_sources += \
 	%D%/measure.c \
 	%D%/mesh_builder.c %D%/mesh_builder.h \
 	%D%/model.c %D%/model.h %D%/model_source.c \
+	%D%/paint.h \
 	%D%/placement.c %D%/placement.h \
 	%D%/predicates.c %D%/predicates.h \
 	%D%/projection.c %D%/projection.h \

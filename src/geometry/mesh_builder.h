@@ -13,12 +13,9 @@
 
 #include "base/array.h"
 #include "geometry/model.h"
+#include "geometry/paint.h"
 
 enum { MM_MOST_BUILT_PARTS = 12 };
-
-struct mm_color {
-    float r, g, b; /* linear, in 0..1 */
-};
 
 struct mm_mesh_builder {
     /* What is added gets these. */

@@ -15,6 +15,11 @@
 #include "geometry/mesh_builder.h"
 #include "geometry/predicates.h"
 
+static inline struct mm_vec3 mm_raised(struct mm_vec2 at, double height)
+{
+    return (struct mm_vec3){at.x, height, at.y};
+}
+
 enum mm_city_part {
     MM_CITY_GROUND,
     MM_CITY_ROADS,

@@ -84,24 +84,4 @@ void mm_mason_prop(struct mm_mason *mason);
         MM_CHANNEL((hex) >> 16), MM_CHANNEL((hex) >> 8), MM_CHANNEL(hex) \
     }
 
-static inline float mm_channel(double value)
-{
-    return (float)(value < 1 ? value : 1);
-}
-
-static inline struct mm_color mm_color_shade(struct mm_color color, double light)
-{
-    return (struct mm_color){mm_channel(color.r * light), mm_channel(color.g * light),
-                             mm_channel(color.b * light)};
-}
-
-/* `share` is held to 0..1. */
-static inline struct mm_color mm_color_blend(struct mm_color from, struct mm_color to, double share)
-{
-    double t = share < 0 ? 0 : mm_channel(share);
-    return (struct mm_color){mm_channel(from.r * (1 - t) + to.r * t),
-                             mm_channel(from.g * (1 - t) + to.g * t),
-                             mm_channel(from.b * (1 - t) + to.b * t)};
-}
-
 #endif

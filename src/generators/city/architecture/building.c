@@ -36,8 +36,8 @@ static struct mm_drawing start_drawing(struct mm_mesh_builder *builder,
                                .walls = mm_mass_walls(mass),
                                .detail = detail,
                                .random = mm_random_stream(3 + number, design->lot->seed),
-                               .wall = mm_shaded(mm_paint(mass->colors.wall), wall),
-                               .roof = mm_shaded(mm_paint(mass->colors.roof), roof),
+                               .wall = mm_color_shade(mm_paint(mass->colors.wall), wall),
+                               .roof = mm_color_shade(mm_paint(mass->colors.roof), roof),
                                .deck = mm_paint(mass->colors.deck),
                                .trim = mm_paint(mass->colors.trim),
                                .glass = mm_paint(mass->colors.glass),
@@ -53,7 +53,7 @@ static void draw_block(const struct mm_drawing *drawing, const struct mm_buildin
     builder->part = MM_CITY_WALLS;
     for (uint32_t i = 0; i < count; i++)
         mm_draw_upright(&drawing->pen, corners[i], corners[(i + 1) % count], building->base, top,
-                        mm_shaded(drawing->wall, 0.7), drawing->wall);
+                        mm_color_shade(drawing->wall, 0.7), drawing->wall);
 
     /* Mirrored, so that the triangles face up. */
     struct mm_vec2 mirrored[MM_MOST_FOOTPRINT_CORNERS];

@@ -20,11 +20,6 @@ struct mm_drawing {
     struct mm_color wall, roof, deck, trim, glass, accent;
 };
 
-static inline struct mm_vec3 mm_raised(struct mm_vec2 at, double height)
-{
-    return (struct mm_vec3){at.x, height, at.y};
-}
-
 /* As mm_build_face(), for up to MM_MOST_OUTLINE_CORNERS points. */
 void mm_draw_face(const struct mm_pen *pen, const struct mm_vec3 *points,
                   const struct mm_color *colors, uint32_t count);

@@ -79,7 +79,7 @@ static void draw_ledge(const struct wall *wall, struct patch patch, double proud
     }
     const struct mm_pen *pen = &wall->drawing->pen;
     mm_draw_quad(pen, high, color);
-    mm_draw_quad(pen, low, mm_shaded(color, 0.6));
+    mm_draw_quad(pen, low, mm_color_shade(color, 0.6));
     for (int k = 0; k < 3; k++)
         mm_draw_quad(pen, (const struct mm_vec3[]){low[k + 1], low[k], high[3 - k], high[2 - k]},
                      color);
@@ -94,10 +94,10 @@ static struct patch widened(struct patch patch, double by)
 static bool draw_glass(const struct wall *wall, struct patch patch, double proud, double lit_odds)
 {
     struct mm_drawing *drawing = wall->drawing;
-    struct mm_color color = mm_shaded(drawing->glass, mm_roll(&drawing->random, 0.75, 1.25));
+    struct mm_color color = mm_color_shade(drawing->glass, mm_roll(&drawing->random, 0.75, 1.25));
     if (mm_chance(&drawing->random, lit_odds))
-        color = mm_blended(color, lamp, 0.7);
-    return draw_panel(wall, patch, proud, color, mm_blended(color, sky, 0.2));
+        color = mm_color_mix(color, lamp, 0.7);
+    return draw_panel(wall, patch, proud, color, mm_color_mix(color, sky, 0.2));
 }
 
 static double bay_middle(const struct wall *wall, uint32_t bay)
@@ -154,7 +154,7 @@ static void draw_window(const struct wall *wall, uint32_t bay, int storey)
     if (mass->balconies && storey > 0 && (MM_MIN(bay, wall->bays - 1 - bay) & 1))
         draw_ledge(wall,
                    (struct patch){frame.left - 0.2, frame.right + 0.2, floor + 0.3, floor + 1.2},
-                   0.42, 0, mm_shaded(drawing->trim, 0.75));
+                   0.42, 0, mm_color_shade(drawing->trim, 0.75));
     else
         draw_ledge(wall, (struct patch){frame.left, frame.right, frame.bottom, patch.bottom}, 0.26,
                    0, drawing->trim);
@@ -178,7 +178,7 @@ static void draw_door(const struct wall *wall, uint32_t bay)
         return;
     }
     struct patch door = doorway(wall, bay, 0.6, 2.35);
-    if (!draw_panel(wall, door, PANE, mm_shaded(drawing->accent, 0.7), drawing->accent) ||
+    if (!draw_panel(wall, door, PANE, mm_color_shade(drawing->accent, 0.7), drawing->accent) ||
         !wall->ornate)
         return;
     struct patch frame = {door.left - 0.16, door.right + 0.16, door.bottom, door.top};
@@ -197,7 +197,7 @@ static void draw_shops(const struct wall *wall)
         front.bottom += is_door ? 0 : 0.5;
         front.top = fmin(front.top, sign);
         if (is_door)
-            draw_panel(wall, front, PANE, mm_shaded(drawing->accent, 0.5), drawing->accent);
+            draw_panel(wall, front, PANE, mm_color_shade(drawing->accent, 0.5), drawing->accent);
         else
             draw_glass(wall, front, PANE, 0.25);
         if (wall->ornate && !is_door && drawing->mass->overhang > MM_FLUSH)
@@ -222,8 +222,8 @@ static bool draw_entrance(const struct wall *wall)
     for (uint32_t bay = 0; bay < wall->bays; bay++) {
         if (mass->entrance == MM_GATES)
             draw_panel(wall, doorway(wall, bay, fmin(0.38 * wall->bay, 2), 3.4), PANE,
-                       mm_blended(drawing->accent, drawing->trim, 0.15),
-                       mm_blended(drawing->accent, drawing->trim, 0.3));
+                       mm_color_mix(drawing->accent, drawing->trim, 0.15),
+                       mm_color_mix(drawing->accent, drawing->trim, 0.3));
         else if (bay == wall->bays / 2)
             draw_door(wall, bay);
         else
@@ -284,7 +284,7 @@ static void draw_ribbons(const struct wall *wall)
                    (struct patch){middle - 0.09, middle + 0.09,
                                   storey_floor(mass, wall->first_storey + 0.3),
                                   storey_floor(mass, mass->storeys - 0.18)},
-                   PANE, mm_shaded(color, 0.8), color);
+                   PANE, mm_color_shade(color, 0.8), color);
     }
 }
 
@@ -299,16 +299,17 @@ static void draw_grid(const struct wall *wall)
     double height = mm_design_top(drawing->design) - drawing->design->floor;
     double gleam = (is_curtain ? 0.6 : 0.25) / height;
     struct mm_color low =
-        mm_blended(drawing->glass, sky, gleam * (bottom - drawing->design->floor));
-    struct mm_color high = mm_blended(drawing->glass, sky, gleam * (top - drawing->design->floor));
+        mm_color_mix(drawing->glass, sky, gleam * (bottom - drawing->design->floor));
+    struct mm_color high =
+        mm_color_mix(drawing->glass, sky, gleam * (top - drawing->design->floor));
     for (uint32_t i = 0; i < wall->bays; i++) {
         double shade = mm_roll(&wall->drawing->random, 0.88, 1.12);
         draw_panel(wall,
                    (struct patch){0.2 + bay * i + pier, 0.2 + bay * (i + 1) - pier, bottom, top},
-                   BACKING, mm_shaded(low, shade), mm_shaded(high, shade));
+                   BACKING, mm_color_shade(low, shade), mm_color_shade(high, shade));
     }
-    struct mm_color band = is_curtain ? mm_blended(drawing->glass, drawing->wall, 0.35)
-                                      : mm_shaded(drawing->wall, 0.85);
+    struct mm_color band = is_curtain ? mm_color_mix(drawing->glass, drawing->wall, 0.35)
+                                      : mm_color_shade(drawing->wall, 0.85);
     for (uint32_t storey = wall->first_storey + 1; storey < mass->storeys; storey++) {
         double floor = storey_floor(mass, storey);
         draw_panel(wall,
@@ -353,14 +354,14 @@ static void draw_masonry(const struct mm_drawing *drawing)
 {
     const struct mm_mass *mass = drawing->mass;
     double from = mass->bottom;
-    struct mm_color low = mm_shaded(drawing->wall, 0.78);
+    struct mm_color low = mm_color_shade(drawing->wall, 0.78);
     if (drawing->detail >= MM_CITY_WINDOWS && mass->facade == MM_FACADE_WINDOWS &&
         mass->storeys > 2) {
-        struct mm_color stone = mm_blended(drawing->wall, drawing->trim, 0.45);
+        struct mm_color stone = mm_color_mix(drawing->wall, drawing->trim, 0.45);
         from = storey_floor(mass, 1);
-        mm_draw_sides(&drawing->pen, &drawing->walls, mass->bottom, from, mm_shaded(stone, 0.6),
-                      mm_shaded(stone, 0.8));
-        low = mm_shaded(drawing->wall, 0.88);
+        mm_draw_sides(&drawing->pen, &drawing->walls, mass->bottom, from,
+                      mm_color_shade(stone, 0.6), mm_color_shade(stone, 0.8));
+        low = mm_color_shade(drawing->wall, 0.88);
     }
     mm_draw_sides(&drawing->pen, &drawing->walls, from, mm_mass_eaves(mass), low, drawing->wall);
 }

@@ -1,7 +1,6 @@
 #include "generators/city/architecture/palette.h"
 
 #include "base/size.h"
-#include "base/srgb.h"
 
 static const struct {
     uint32_t walls[6], roofs[4], glass[3], trim;
@@ -51,11 +50,4 @@ struct mm_scheme mm_scheme_pick(enum mm_palette palette, struct mm_random *rando
     scheme.deck = ONE_OF(decks, random);
     scheme.accent = ONE_OF(accents, random);
     return scheme;
-}
-
-struct mm_color mm_paint(uint32_t srgb)
-{
-    return (struct mm_color){(float)mm_from_srgb_byte(srgb >> 16 & 255),
-                             (float)mm_from_srgb_byte(srgb >> 8 & 255),
-                             (float)mm_from_srgb_byte(srgb & 255)};
 }

@@ -54,7 +54,7 @@ static void draw_stretch(const struct park *park, const struct mm_edge *path, do
             mm_draw_quad(
                 &park->pen,
                 (const struct mm_vec3[]){{b.x, b.y - 0.4, b.z}, {a.x, a.y - 0.4, a.z}, a, b},
-                mm_shaded(park->gravel, 0.7));
+                mm_color_shade(park->gravel, 0.7));
     }
 }
 
@@ -65,7 +65,7 @@ static void draw_block(const struct park *park, const struct mm_edge *path, stru
     struct mm_pen pen = {park->pen.builder, *path};
     struct mm_outline outline = mm_outline_rectangle(extent);
     struct mm_color paint = mm_paint(color);
-    mm_draw_sides(&pen, &outline, bottom, top, mm_shaded(paint, 0.7), paint);
+    mm_draw_sides(&pen, &outline, bottom, top, mm_color_shade(paint, 0.7), paint);
     mm_draw_level(&pen, &outline, top, true, paint);
 }
 
@@ -110,7 +110,7 @@ static void draw_fountain(const struct park *park, double level)
     struct mm_color stone = mm_paint(0xDDD5C4), spray = mm_paint(0xCFE8F2);
     double size = fmin(0.22 * park->radius, 1.8);
     struct mm_outline bowl = mm_outline_round(park->center, size, 6);
-    const struct mm_course courses[] = {{0.35, level, mm_shaded(stone, 0.7)},
+    const struct mm_course courses[] = {{0.35, level, mm_color_shade(stone, 0.7)},
                                         {0.22, level + 0.8 * size, stone},
                                         {1, level + 1.15 * size, stone},
                                         {0.22, level + 1.15 * size, mm_paint(0x6FB1CE)},
@@ -130,7 +130,7 @@ static void draw_place(struct park *park)
     level += PATH_LIFT + 0.12;
     bool is_pond = park->radius > 8;
     double rim = is_pond ? 1 - 2.4 / park->radius : 0.58, water = rim - 0.45 / park->radius;
-    struct mm_color stone = mm_paint(0xC9C1B0), shade = mm_shaded(stone, 0.7);
+    struct mm_color stone = mm_paint(0xC9C1B0), shade = mm_color_shade(stone, 0.7);
     const struct mm_course paving[] = {
         {1, park->lot->lowest - 0.1, shade}, {1, level, park->gravel}, {rim, level, park->gravel}};
     const struct mm_course kerb[] = {{rim, level, shade},

@@ -76,7 +76,7 @@ static void draw_slope(const struct mm_pen *pen, const struct mm_outline *plan, 
         double share = mm_edge_depth(&edge, region.at[i]) / stage->run;
         share = share < 1e-5 ? 0 : fmin(share, 1);
         points[count - 1 - i] = mm_raised(region.at[i], stage->height + stage->rise * share);
-        colors[count - 1 - i] = mm_blended(stage->low, stage->high, share);
+        colors[count - 1 - i] = mm_color_mix(stage->low, stage->high, share);
     }
     mm_draw_face(pen, points, colors, count);
     for (uint32_t i = 0; i < count; i++)
@@ -132,8 +132,8 @@ static struct stage whole_stage(const struct mm_drawing *drawing, const struct m
     return (struct stage){.height = mm_mass_eaves(drawing->mass),
                           .rise = drawing->mass->rise,
                           .run = full_run(plan),
-                          .low = mm_shaded(drawing->roof, 0.82),
-                          .high = mm_shaded(drawing->roof, 1.15),
+                          .low = mm_color_shade(drawing->roof, 0.82),
+                          .high = mm_color_shade(drawing->roof, 1.15),
                           .gable = drawing->wall};
 }
 
@@ -170,10 +170,10 @@ static void draw_dormer(const struct mm_drawing *drawing, const struct mm_outlin
         }
     }
     mm_draw_upright(pen, front[0], front[1], sill, head, drawing->glass,
-                    mm_shaded(drawing->glass, 1.6));
+                    mm_color_shade(drawing->glass, 1.6));
     const struct mm_vec3 top[] = {mm_raised(front[1], head), mm_raised(front[0], head),
                                   mm_raised(back[0], head), mm_raised(back[1], head)};
-    mm_draw_quad(pen, top, mm_blended(drawing->roof, drawing->trim, 0.3));
+    mm_draw_quad(pen, top, mm_color_mix(drawing->roof, drawing->trim, 0.3));
     pen->builder->color = drawing->trim;
     mm_draw_face(pen, (const struct mm_vec3[]){mm_raised(front[0], sill), top[2], top[1]}, NULL, 3);
     mm_draw_face(pen, (const struct mm_vec3[]){mm_raised(front[1], sill), top[0], top[3]}, NULL, 3);
@@ -202,16 +202,16 @@ static void draw_pitched(const struct mm_drawing *drawing)
         struct stage steep = stage;
         steep.run = fmin(MANSARD_RUN, stage.run / 2);
         steep.rise *= MANSARD_SHARE;
-        steep.low = mm_shaded(drawing->roof, 0.7);
-        steep.high = mm_shaded(drawing->roof, 0.9);
+        steep.low = mm_color_shade(drawing->roof, 0.7);
+        steep.high = mm_color_shade(drawing->roof, 0.9);
         if (drawing->detail >= MM_CITY_WINDOWS)
             draw_dormers(drawing, &plan, &steep, mass->bay);
         plan = draw_stage(&drawing->pen, &plan, &steep);
         stage.height += steep.rise;
         stage.rise -= steep.rise;
         stage.run -= steep.run;
-        stage.low = mm_shaded(drawing->roof, 1.15);
-        stage.high = mm_shaded(drawing->roof, 1.4);
+        stage.low = mm_color_shade(drawing->roof, 1.15);
+        stage.high = mm_color_shade(drawing->roof, 1.4);
     } else if (mass->facade == MM_FACADE_WINDOWS && mass->roof != MM_ROOF_SHED &&
                drawing->detail >= (mass->storeys > 2 ? MM_CITY_WINDOWS : MM_CITY_ORNAMENT)) {
         draw_dormers(drawing, &plan, &stage, 5.5);
@@ -233,7 +233,8 @@ static void draw_sawtooth(const struct mm_drawing *drawing)
         struct stage stage = whole_stage(drawing, &plan);
         draw_slope(&drawing->pen, &plan, 3, &stage);
         mm_draw_upright(&drawing->pen, plan.at[1], plan.at[2], stage.height,
-                        stage.height + stage.rise, drawing->glass, mm_shaded(drawing->glass, 1.8));
+                        stage.height + stage.rise, drawing->glass,
+                        mm_color_shade(drawing->glass, 1.8));
     }
 }
 
@@ -242,16 +243,16 @@ static void draw_pointed(const struct mm_drawing *drawing)
     enum { DOME_COURSES = 5 };
     const struct mm_mass *mass = drawing->mass;
     double eaves = mm_mass_eaves(mass);
-    struct mm_course courses[DOME_COURSES + 1] = {{1, eaves, mm_shaded(drawing->roof, 0.8)}};
+    struct mm_course courses[DOME_COURSES + 1] = {{1, eaves, mm_color_shade(drawing->roof, 0.8)}};
     uint32_t count = 1;
     if (mass->roof == MM_ROOF_SPIRE)
         courses[count++] = (struct mm_course){0.62, eaves + 0.12 * mass->rise, drawing->roof};
     for (; mass->roof == MM_ROOF_DOME && count < DOME_COURSES; count++) {
         struct mm_angle angle = mm_angle_of_step(count, 4 * DOME_COURSES);
         courses[count] = (struct mm_course){angle.cos, eaves + angle.sin * mass->rise,
-                                            mm_shaded(drawing->roof, 0.8 + 0.4 * angle.sin)};
+                                            mm_color_shade(drawing->roof, 0.8 + 0.4 * angle.sin)};
     }
-    courses[count++] = (struct mm_course){0, mm_mass_top(mass), mm_shaded(drawing->roof, 1.2)};
+    courses[count++] = (struct mm_course){0, mm_mass_top(mass), mm_color_shade(drawing->roof, 1.2)};
     mm_draw_courses(&drawing->pen, &mass->outline, courses, count);
 }
 
@@ -262,7 +263,7 @@ static void draw_flat(const struct mm_drawing *drawing)
     const struct mm_mass *mass = drawing->mass;
     double eaves = mm_mass_eaves(mass), top = mm_mass_top(mass);
     struct mm_outline plan = mass->outline;
-    struct mm_color coping = mm_blended(drawing->wall, drawing->trim, 0.6);
+    struct mm_color coping = mm_color_mix(drawing->wall, drawing->trim, 0.6);
     if (mass->rise > 0) {
         pen->builder->part = MM_CITY_WALLS;
         mm_draw_sides(pen, &plan, eaves, top, coping, coping);
@@ -270,7 +271,7 @@ static void draw_flat(const struct mm_drawing *drawing)
         mm_outline_face_all(&plan, SLOPE);
         struct stage rim = {.height = top, .run = 0.5, .low = coping, .high = coping};
         plan = draw_stage(pen, &plan, &rim);
-        mm_draw_sides(pen, &plan, top, eaves + 0.1, coping, mm_shaded(coping, 0.6));
+        mm_draw_sides(pen, &plan, top, eaves + 0.1, coping, mm_color_shade(coping, 0.6));
     }
     mm_draw_level(pen, &plan, mass->rise > 0 ? eaves + 0.1 : eaves, true, drawing->deck);
 }
@@ -281,7 +282,7 @@ void mm_draw_roof(struct mm_drawing *drawing)
     drawing->pen.builder->part = MM_CITY_WALLS;
     if (mass->overhang > 0)
         mm_draw_level(&drawing->pen, &mass->outline, mm_mass_eaves(mass), false,
-                      mm_shaded(drawing->trim, 0.6));
+                      mm_color_shade(drawing->trim, 0.6));
     drawing->pen.builder->part = MM_CITY_ROOFS;
     if (mass->roof == MM_ROOF_FLAT)
         draw_flat(drawing);

@@ -23,7 +23,7 @@ static void draw_spindle(struct tree *tree, const struct ring *rings, uint32_t c
     struct mm_vec3 below[MOST_SIDES], above[MOST_SIDES];
     struct mm_color dark = color;
     for (uint32_t k = 0; k < count; k++) {
-        struct mm_color light = mm_shaded(color, 0.55 + 0.75 * k / (count - 1));
+        struct mm_color light = mm_color_shade(color, 0.55 + 0.75 * k / (count - 1));
         for (uint32_t i = 0; i < sides; i++) {
             struct mm_angle angle = mm_angle_degrees(tree->turn + 360 * (i + 0.5 * k) / sides);
             double reach = rings[k].radius * mm_roll(&tree->random, 0.84, 1);

@@ -2,7 +2,6 @@
 
 #include "base/random.h"
 #include "base/size.h"
-#include "base/srgb.h"
 #include "generators/city/site.h"
 
 /* Metres. */
@@ -24,17 +23,10 @@ static const struct scheme house_schemes[] = {
 static const struct scheme tower_schemes[] = {
     {0xA9C0CF, 0x7D8891}, {0x8FA9BD, 0x6D7882}, {0xD9D8D2, 0x909294}, {0xCFC6B6, 0x8A8781}};
 
-static struct mm_color linear(int32_t color, double shade)
-{
-    return (struct mm_color){(float)(mm_from_srgb_byte(color >> 16 & 255) * shade),
-                             (float)(mm_from_srgb_byte(color >> 8 & 255) * shade),
-                             (float)(mm_from_srgb_byte(color & 255) * shade)};
-}
-
 static struct mm_color color_or(int32_t given, int32_t usual, struct mm_random *random)
 {
     double shade = 0.85 + 0.15 * mm_random_unit(random);
-    return given == MM_NO_COLOR ? linear(usual, shade) : linear(given, 1);
+    return given == MM_NO_COLOR ? mm_paint_in((uint32_t)usual, shade) : mm_paint((uint32_t)given);
 }
 
 static void paint(struct mm_prism *prism, const struct mm_building_tags *tags,
@@ -75,18 +67,13 @@ const char *mm_prism_plan(struct mm_prism *prism, const struct mm_building_tags 
     return NULL;
 }
 
-static struct mm_vec3 raised(struct mm_vec2 point, float height)
-{
-    return (struct mm_vec3){point.x, height, point.y};
-}
-
 /* Facing down, as the triangles are stored, or up. Leaves them turned over. */
 static void build_cap(struct mm_mesh_builder *builder, const struct mm_footprint *footprint,
                       struct mm_footprints *store, float height, struct mm_vec3 *points)
 {
     uint32_t *corners = store->corners.at + footprint->first_corner;
     for (uint32_t i = 0; i < footprint->point_count; i++)
-        points[i] = raised(store->points.at[footprint->first_point + i], height);
+        points[i] = mm_raised(store->points.at[footprint->first_point + i], height);
     mm_build_patch(builder, points, NULL, footprint->point_count, corners,
                    footprint->triangle_count);
     for (uint32_t *at = corners; at < corners + 3 * (size_t)footprint->triangle_count; at += 3) {
@@ -107,8 +94,9 @@ void mm_prism_build(struct mm_mesh_builder *builder, const struct mm_prism *pris
         uint32_t end = store->ring_ends.at[footprint->first_ring + ring];
         for (uint32_t i = start; i < end; i++) {
             struct mm_vec2 from = points[i], to = points[i + 1 < end ? i + 1 : start];
-            mm_build_quad(builder, raised(to, prism->min_height), raised(from, prism->min_height),
-                          raised(from, prism->height), raised(to, prism->height));
+            mm_build_quad(builder, mm_raised(to, prism->min_height),
+                          mm_raised(from, prism->min_height), mm_raised(from, prism->height),
+                          mm_raised(to, prism->height));
         }
         start = end;
     }
