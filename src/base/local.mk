@@ -10,8 +10,10 @@ core_sources += \
 	%D%/json_writer.c %D%/json_writer.h \
 	%D%/memory.c %D%/memory.h \
 	%D%/number.c %D%/number.h \
+	%D%/order.h \
 	%D%/param.h \
 	%D%/random.h \
+	%D%/sets.h \
 	%D%/simd.c %D%/simd.h \
 	%D%/size.h \
 	%D%/spares.c %D%/spares.h \

@@ -1,4 +1,5 @@
 core_sources += \
+	%D%/block_vector.h \
 	%D%/corners.c %D%/corners.h \
 	%D%/delaunay.c %D%/delaunay.h \
 	%D%/fit.c %D%/fit.h \

@@ -2,6 +2,7 @@
  * face counts by its angle at the vertex, so how a polygon was cut into triangles does not show. */
 #include "geometry/frames.h"
 
+#include "base/order.h"
 #include "base/trig.h"
 #include "geometry/corners.h"
 #include "geometry/fit.h"
@@ -104,12 +105,6 @@ static bool join_if_alike(const struct smoothing *smoothing, const struct fan *f
     return kept != joined;
 }
 
-static int compare_keys(const void *a, const void *b)
-{
-    uint64_t left = *(const uint64_t *)a, right = *(const uint64_t *)b;
-    return (left > right) - (left < right);
-}
-
 /* Both return the number of sets. */
 static uint32_t join_all_pairs(const struct smoothing *smoothing, const struct fan *fan)
 {
@@ -130,7 +125,7 @@ static uint32_t join_across_edges(const struct smoothing *smoothing, const struc
             fan->edges[edge_count++] =
                 (uint64_t)smoothing->places[triangle[(corner + step) % 3]] << 32 | i;
     }
-    qsort(fan->edges, edge_count, sizeof *fan->edges, compare_keys);
+    qsort(fan->edges, edge_count, sizeof *fan->edges, mm_order_uint64);
     uint32_t sets = fan->count;
     for (size_t i = 1; i < edge_count; i++)
         if (fan->edges[i - 1] >> 32 == fan->edges[i] >> 32)
@@ -152,7 +147,7 @@ static void smooth_fan(const struct smoothing *smoothing, const struct fan *fan)
     uint64_t *keys = fan->edges;
     for (uint32_t i = 0; i < fan->count; i++)
         keys[i] = (uint64_t)leader_of(fan, i) << 32 | fan->members[i];
-    qsort(keys, fan->count, sizeof *keys, compare_keys);
+    qsort(keys, fan->count, sizeof *keys, mm_order_uint64);
     for (uint32_t i = 0, start = 0; i < fan->count; i++) {
         fan->members[i] = (uint32_t)keys[i];
         if (i + 1 < fan->count && keys[i + 1] >> 32 == keys[i] >> 32)

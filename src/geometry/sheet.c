@@ -1,5 +1,6 @@
 #include "geometry/sheet.h"
 
+#include "geometry/model.h"
 #include "geometry/vec3.h"
 
 #include <string.h>
@@ -43,20 +44,13 @@ static bool frame_face(const struct mm_patchwork *patch, const uint8_t triangle[
     return true;
 }
 
-static void put(float out[3], struct mm_vec3 value)
-{
-    out[0] = mm_to_float(value.x);
-    out[1] = mm_to_float(value.y);
-    out[2] = mm_to_float(value.z);
-}
-
 static inline uint32_t add_vertex(struct mm_sheet *sheet, const struct mm_corner *corner,
                                   const struct frame *frame, uint32_t id)
 {
     struct mm_sheet_vertex *vertex = &sheet->vertices[sheet->vertex_count];
     vertex->corner = *corner;
-    put(vertex->normal, frame->normal);
-    put(vertex->tangent, frame->along_u);
+    mm_vec3_store(vertex->normal, frame->normal);
+    mm_vec3_store(vertex->tangent, frame->along_u);
     vertex->tangent[3] = frame->handedness;
     vertex->id = id;
     sheet->max_id = id > sheet->max_id ? id : sheet->max_id;

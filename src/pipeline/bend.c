@@ -1,5 +1,7 @@
 #include "pipeline/bend.h"
 
+#include "geometry/block_vector.h"
+
 #include <string.h>
 
 struct bend {
@@ -24,13 +26,6 @@ static struct mm_vec3 load(components *from, uint32_t i)
     return (struct mm_vec3){(double)from[0][i], (double)from[1][i], (double)from[2][i]};
 }
 
-static void store(components *to, uint32_t i, struct mm_vec3 value)
-{
-    to[0][i] = mm_to_float(value.x);
-    to[1][i] = mm_to_float(value.y);
-    to[2][i] = mm_to_float(value.z);
-}
-
 /* The direction of weights.x * x + weights.y * y + weights.z * z. */
 static struct mm_vec3 combined(struct mm_vec3 weights, struct mm_vec3 x, struct mm_vec3 y,
                                struct mm_vec3 z)
@@ -52,14 +47,15 @@ static void fill_vertices(const void *state, uint32_t first, uint32_t count, uns
     for (uint32_t i = 0; i < count; i++) {
         struct mm_bent at = mm_globe_bend(
             bend->globe, mm_vec3_add(mm_vec3_from(bend->flat.origin), load(out->position, i)));
-        store(out->position, i,
-              mm_vec3_sub(snapped_point(at.position, bend->grain), mm_vec3_from(bend->origin)));
+        mm_block_store(
+            out->position, i,
+            mm_vec3_sub(snapped_point(at.position, bend->grain), mm_vec3_from(bend->origin)));
         if (wanted & MM_WANT(MM_NORMAL))
-            store(out->normal, i,
-                  combined(load(out->normal, i), mm_vec3_cross(at.y, at.z),
-                           mm_vec3_cross(at.z, at.x), mm_vec3_cross(at.x, at.y)));
+            mm_block_store(out->normal, i,
+                           combined(load(out->normal, i), mm_vec3_cross(at.y, at.z),
+                                    mm_vec3_cross(at.z, at.x), mm_vec3_cross(at.x, at.y)));
         if (wanted & MM_WANT(MM_TANGENT))
-            store(out->tangent, i, combined(load(out->tangent, i), at.x, at.y, at.z));
+            mm_block_store(out->tangent, i, combined(load(out->tangent, i), at.x, at.y, at.z));
     }
 }
 

@@ -1,5 +1,6 @@
 #include "generators/dungeon/plots.h"
 
+#include "base/sets.h"
 #include "base/size.h"
 
 #include <math.h>
@@ -110,12 +111,7 @@ bool mm_plots_divide(struct mm_plots *plots, double share, struct mm_work *work,
 
 uint32_t mm_plots_group(struct mm_plots *plots, uint32_t plot)
 {
-    uint32_t *leaders = plots->leaders;
-    while (leaders[plot] != plot) {
-        leaders[plot] = leaders[leaders[plot]];
-        plot = leaders[plot];
-    }
-    return plot;
+    return mm_set_root(plots->leaders, plot);
 }
 
 void mm_plots_connect(struct mm_plots *plots)

@@ -5,6 +5,7 @@
 #include "base/trig.h"
 #include "generators/faceted/tiers.h"
 #include "generators/generator.h"
+#include "geometry/model.h"
 #include "geometry/vec3.h"
 
 enum { MAX_POINTS = 20, MAX_SIDES = 5, MAX_CIRCLES = 4 };
@@ -156,13 +157,6 @@ static struct points corners_of(enum kind kind, double scale)
     return points;
 }
 
-static void round_vector(float out[3], struct mm_vec3 vector)
-{
-    out[0] = mm_to_float(vector.x);
-    out[1] = mm_to_float(vector.y);
-    out[2] = mm_to_float(vector.z);
-}
-
 /* The corners of the face that looks along `normal`, counter-clockwise. */
 static struct points outline_of(const struct points *corners, struct mm_vec3 normal, uint32_t sides)
 {
@@ -214,10 +208,10 @@ static struct face make_face(const struct points *outline, struct mm_vec3 normal
     struct mm_vec3 right =
         level ? (struct mm_vec3){1, 0, 0} : mm_vec3_unit((struct mm_vec3){normal.z, 0, -normal.x});
     struct face face = {0};
-    round_vector(face.normal, normal);
-    round_vector(face.tangent, right);
+    mm_vec3_store(face.normal, normal);
+    mm_vec3_store(face.tangent, right);
     for (uint32_t i = 0; i < outline->count; i++)
-        round_vector(face.corners[i].position, mm_vec3_scale(outline->at[i], radius));
+        mm_vec3_store(face.corners[i].position, mm_vec3_scale(outline->at[i], radius));
     map_face(&face, outline, (const struct mm_vec3[]){right, mm_vec3_cross(right, normal)});
     return face;
 }

@@ -8,6 +8,7 @@
 #include "generators/relief/model.h"
 
 #include "base/size.h"
+#include "geometry/block_vector.h"
 #include "geometry/vec3.h"
 
 /* How far a skirt's normal points outward at the least: enough to be on its front. */
@@ -15,13 +16,6 @@
 
 /* Of its height: what a skirt hangs at the least, so that rounding leaves it an area. */
 #define LEAST_DROP 0x1p-22
-
-static void put(float (*out)[MM_BLOCK_ROOM], uint32_t at, struct mm_vec3 value)
-{
-    out[0][at] = mm_to_float(value.x);
-    out[1][at] = mm_to_float(value.y);
-    out[2][at] = mm_to_float(value.z);
-}
 
 /* A vertex of a flat part, whose colour is its material's. */
 struct plain_vertex {
@@ -31,9 +25,9 @@ struct plain_vertex {
 
 static void put_plain(struct mm_block *out, uint32_t at, struct plain_vertex vertex)
 {
-    put(out->position, at, vertex.position);
-    put(out->normal, at, vertex.normal);
-    put(out->tangent, at, vertex.tangent);
+    mm_block_store(out->position, at, vertex.position);
+    mm_block_store(out->normal, at, vertex.normal);
+    mm_block_store(out->tangent, at, vertex.tangent);
     out->tangent[3][at] = 1;
     for (int channel = 0; channel < 4; channel++)
         out->color[channel][at] = 1;
@@ -87,8 +81,8 @@ static void turn_outward(struct mm_block *out, uint32_t at, struct mm_vec3 outwa
     if (lacking <= 0)
         return;
     normal = mm_vec3_unit(mm_vec3_add_scaled(normal, outward, lacking));
-    put(out->normal, at, normal);
-    put(out->tangent, at, mm_vec3_unit((struct mm_vec3){normal.y, -normal.x, 0}));
+    mm_block_store(out->normal, at, normal);
+    mm_block_store(out->tangent, at, mm_vec3_unit((struct mm_vec3){normal.y, -normal.x, 0}));
 }
 
 /* Both ends of a post have the colour and uv of the land above. */

@@ -2,6 +2,7 @@
 #include "generators/round/tables.h"
 
 #include "base/size.h"
+#include "geometry/block_vector.h"
 #include "geometry/lattice.h"
 #include "geometry/vec3.h"
 
@@ -18,13 +19,6 @@ static const struct mm_round_row *find_row(const struct mm_round_tables *tables,
     return row;
 }
 
-static void write_vector(float (*out)[MM_BLOCK_ROOM], uint32_t at, struct mm_vec3 vector)
-{
-    out[0][at] = mm_to_float(vector.x);
-    out[1][at] = mm_to_float(vector.y);
-    out[2][at] = mm_to_float(vector.z);
-}
-
 /* Seen from outside, the first cut has the axis on its left and the second on its right. Positions
  * are the same float32 products as the rows', so that the two weld. */
 static void write_cut_vertex(const struct mm_round_tables *tables, uint32_t number,
@@ -35,11 +29,11 @@ static void write_cut_vertex(const struct mm_round_tables *tables, uint32_t numb
     uint32_t column = second ? tables->around : 0;
     float x = tables->edges.x[column], z = tables->edges.z[column], r = (float)point.r;
     float y = (float)point.y;
-    write_vector(out->position, at, (struct mm_vec3){x * r, y, z * r});
+    mm_block_store(out->position, at, (struct mm_vec3){x * r, y, z * r});
 
     struct mm_vec3 right = mm_vec3_scale(mm_vec3_unit((struct mm_vec3){x, 0, z}), second ? -1 : 1);
-    write_vector(out->normal, at, (struct mm_vec3){-right.z, 0, right.x});
-    write_vector(out->tangent, at, right);
+    mm_block_store(out->normal, at, (struct mm_vec3){-right.z, 0, right.x});
+    mm_block_store(out->tangent, at, right);
     out->tangent[3][at] = 1;
 
     struct mm_profile_point min = tables->min, max = tables->max;

@@ -5,6 +5,7 @@
 #include "base/number.h"
 #include "base/size.h"
 #include "generators/swept/swept.h"
+#include "geometry/vec2.h"
 
 #include <stdio.h>
 
@@ -42,16 +43,11 @@ static struct mm_vec2 point_after(struct ring ring, uint32_t i)
     return ring.points[i + 1 < ring.count ? i + 1 : 0];
 }
 
-static double distance(struct mm_vec2 a, struct mm_vec2 b)
-{
-    return sqrt((b.x - a.x) * (b.x - a.x) + (b.y - a.y) * (b.y - a.y));
-}
-
 static double perimeter(struct ring ring)
 {
     double sum = 0;
     for (uint32_t i = 0; i < ring.count; i++)
-        sum += distance(ring.points[i], point_after(ring, i));
+        sum += mm_vec2_distance(ring.points[i], point_after(ring, i));
     return sum;
 }
 
@@ -119,12 +115,13 @@ static uint32_t drop_repeats(struct rings *rings, uint32_t count, const struct m
     for (uint32_t i = 0; i < given->count; i++) {
         struct mm_vec2 point = {pairs[i][0] - rings->origin.x, pairs[i][1] - rings->origin.y};
         rings->extent = MM_MAX(rings->extent, MM_MAX(fabs(point.x), fabs(point.y)));
-        if (count > first && distance(rings->points[count - 1], point) <= noise)
+        if (count > first && mm_vec2_distance(rings->points[count - 1], point) <= noise)
             continue;
         rings->given_as[count] = i;
         rings->points[count++] = point;
     }
-    while (count > first + 1 && distance(rings->points[count - 1], rings->points[first]) <= noise)
+    while (count > first + 1 &&
+           mm_vec2_distance(rings->points[count - 1], rings->points[first]) <= noise)
         count--;
     return count;
 }
@@ -133,9 +130,9 @@ static bool is_straight(struct ring ring, double noise)
 {
     struct mm_vec2 start = ring.points[0], farthest = start;
     for (uint32_t i = 1; i < ring.count; i++)
-        if (distance(start, ring.points[i]) > distance(start, farthest))
+        if (mm_vec2_distance(start, ring.points[i]) > mm_vec2_distance(start, farthest))
             farthest = ring.points[i];
-    double least_area = noise * distance(start, farthest);
+    double least_area = noise * mm_vec2_distance(start, farthest);
     for (uint32_t i = 1; i < ring.count; i++)
         if (fabs(mm_twice_area(start, farthest, ring.points[i])) > least_area)
             return false;
@@ -152,8 +149,9 @@ static bool check_ring(const struct rings *rings, struct ring ring, double noise
         return blame_ring(ring, err);
     }
     for (uint32_t i = 0; i < ring.count; i++)
-        if (!mm_check_precision(distance(ring.points[i], point_after(ring, i)), rings->extent, NULL,
-                                "the distance from this point to the next", err))
+        if (!mm_check_precision(mm_vec2_distance(ring.points[i], point_after(ring, i)),
+                                rings->extent, NULL, "the distance from this point to the next",
+                                err))
             return blame_point(rings, ring.first + i, err);
     return true;
 }
@@ -287,11 +285,11 @@ static void list_edges(struct ring ring, bool backwards, struct mm_swept_edge *e
         for (uint32_t end = 0; end < 2; end++)
             edges[i].ends[end] =
                 ring.points[(backwards ? ring.count - i - end : i + end) % ring.count];
-        length += distance(edges[i].ends[0], edges[i].ends[1]);
+        length += mm_vec2_distance(edges[i].ends[0], edges[i].ends[1]);
     }
     for (uint32_t i = 0; i < ring.count; i++) {
         edges[i].u[0] = mm_to_float(covered / length);
-        covered += distance(edges[i].ends[0], edges[i].ends[1]);
+        covered += mm_vec2_distance(edges[i].ends[0], edges[i].ends[1]);
         edges[i].u[1] = mm_to_float(covered / length);
     }
 }

@@ -2,6 +2,7 @@
 #ifndef MM_GENERATORS_SWEPT_H
 #define MM_GENERATORS_SWEPT_H
 
+#include "geometry/block_vector.h"
 #include "geometry/placement.h"
 #include "geometry/source.h"
 #include "geometry/vec3.h"
@@ -24,23 +25,15 @@ struct mm_swept_vertex {
     double u, v;
 };
 
-static inline void mm_swept_store_vector(float (*out)[MM_BLOCK_ROOM], uint32_t at,
-                                         struct mm_vec3 vector)
-{
-    out[0][at] = mm_to_float(vector.x);
-    out[1][at] = mm_to_float(vector.y);
-    out[2][at] = mm_to_float(vector.z);
-}
-
 static inline void mm_swept_store(struct mm_block *out, uint32_t at, unsigned wanted,
                                   struct mm_swept_vertex vertex)
 {
     if (wanted & MM_WANT(MM_POSITION))
-        mm_swept_store_vector(out->position, at, vertex.position);
+        mm_block_store(out->position, at, vertex.position);
     if (wanted & MM_WANT(MM_NORMAL))
-        mm_swept_store_vector(out->normal, at, vertex.normal);
+        mm_block_store(out->normal, at, vertex.normal);
     if (wanted & MM_WANT(MM_TANGENT))
-        mm_swept_store_vector(out->tangent, at, vertex.tangent);
+        mm_block_store(out->tangent, at, vertex.tangent);
     out->tangent[3][at] = 1;
     out->uv[0][at] = mm_to_float(vertex.u);
     out->uv[1][at] = mm_to_float(vertex.v);

@@ -1,5 +1,6 @@
 #include "import/vox/scene.h"
 
+#include "base/order.h"
 #include "base/size.h"
 
 #include <inttypes.h>
@@ -32,13 +33,6 @@ static struct mm_vox_transform compose(const struct mm_vox_transform *outer,
     return both;
 }
 
-/* Also of nodes, which start with their id. */
-static int compare_ids(const void *a, const void *b)
-{
-    uint32_t first = *(const uint32_t *)a, second = *(const uint32_t *)b;
-    return (first > second) - (first < second);
-}
-
 static bool place_model(struct walk *walk, uint32_t number, const struct mm_vox_transform *place)
 {
     struct mm_vox *vox = walk->vox;
@@ -67,16 +61,17 @@ static bool place_model(struct walk *walk, uint32_t number, const struct mm_vox_
 
 static bool is_hidden(const struct mm_vox_scene *scene, const struct mm_vox_node *node)
 {
-    return node->hidden || (node->has_layer && scene->hidden_layers.count &&
-                            bsearch(&node->layer, scene->hidden_layers.at,
-                                    scene->hidden_layers.count, sizeof node->layer, compare_ids));
+    return node->hidden ||
+           (node->has_layer && scene->hidden_layers.count &&
+            bsearch(&node->layer, scene->hidden_layers.at, scene->hidden_layers.count,
+                    sizeof node->layer, mm_order_uint32));
 }
 
 static bool visit(struct walk *walk, uint32_t id, const struct mm_vox_transform *outer, int depth)
 {
     const struct mm_vox_scene *scene = walk->scene;
     const struct mm_vox_node *node =
-        bsearch(&id, scene->nodes.at, scene->nodes.count, sizeof *node, compare_ids);
+        bsearch(&id, scene->nodes.at, scene->nodes.count, sizeof *node, mm_order_uint32);
     if (!node)
         return mm_fail(walk->err, MM_ERR_BAD_FILE, NULL,
                        "the .vox file is damaged: its scene lacks node %" PRIu32 "; save it again",
@@ -106,8 +101,9 @@ static bool visit(struct walk *walk, uint32_t id, const struct mm_vox_transform 
 static bool sort_scene(struct mm_vox_scene *scene, struct mm_error *err)
 {
     if (scene->hidden_layers.count)
-        qsort(scene->hidden_layers.at, scene->hidden_layers.count, sizeof(uint32_t), compare_ids);
-    qsort(scene->nodes.at, scene->nodes.count, sizeof *scene->nodes.at, compare_ids);
+        qsort(scene->hidden_layers.at, scene->hidden_layers.count, sizeof(uint32_t),
+              mm_order_uint32);
+    qsort(scene->nodes.at, scene->nodes.count, sizeof *scene->nodes.at, mm_order_uint32);
     for (size_t i = 1; i < scene->nodes.count; i++)
         if (scene->nodes.at[i].id == scene->nodes.at[i - 1].id)
             return mm_fail(err, MM_ERR_BAD_FILE, NULL,

@@ -1,6 +1,7 @@
 #include "ops/cut/fill.h"
 
 #include "base/random.h"
+#include "geometry/vec2.h"
 
 /* In tolerances: how far rounding can push a point across an edge, and the length under which an
  * edge has no direction worth keeping. */
@@ -164,11 +165,6 @@ static bool thin_rings(const struct job *job)
     return thinned;
 }
 
-static double distance(struct mm_vec2 a, struct mm_vec2 b)
-{
-    return sqrt((b.x - a.x) * (b.x - a.x) + (b.y - a.y) * (b.y - a.y));
-}
-
 static void consider(struct detour *best, struct detour other)
 {
     if (other.cost < best->cost)
@@ -185,8 +181,8 @@ static struct detour find_bend(const struct mm_cut_outline *outline, const uint3
         struct mm_vec2 a = points[edge], b = points[place_after(outline, edge, 1)], p = points[via];
         if ((p.x - a.x) * (b.x - a.x) + (p.y - a.y) * (b.y - a.y) > 0 &&
             (p.x - b.x) * (a.x - b.x) + (p.y - b.y) * (a.y - b.y) > 0)
-            consider(&best,
-                     (struct detour){edge, via, fabs(mm_twice_area(a, b, p)) / distance(a, b)});
+            consider(&best, (struct detour){edge, via,
+                                            fabs(mm_twice_area(a, b, p)) / mm_vec2_distance(a, b)});
     }
     return best;
 }
@@ -199,8 +195,8 @@ static struct detour find_stub(const struct mm_cut_outline *outline, const uint3
     for (int i = 0; i < 4; i++) {
         uint32_t tip = place_after(outline, edges[i / 2], i % 2);
         struct detour ear = {place_after(outline, tip, -1), place_after(outline, tip, 1), 0};
-        ear.cost =
-            fmin(distance(points[ear.edge], points[tip]), distance(points[tip], points[ear.via]));
+        ear.cost = fmin(mm_vec2_distance(points[ear.edge], points[tip]),
+                        mm_vec2_distance(points[tip], points[ear.via]));
         consider(&best, ear);
     }
     return best;

@@ -1,15 +1,10 @@
 #include "ops/cut/solids.h"
 
+#include "base/order.h"
+#include "base/sets.h"
 #include "base/size.h"
 
 #include <stdlib.h>
-
-static uint32_t find_root(uint32_t *links, uint32_t point)
-{
-    while (links[point] != point)
-        point = links[point] = links[links[point]];
-    return point;
-}
 
 /* Links each point straight to the first of those that it is connected to. */
 static void connect_points(uint32_t *links, const struct mm_body *body)
@@ -17,9 +12,9 @@ static void connect_points(uint32_t *links, const struct mm_body *body)
     for (uint32_t i = 0; i < body->points.count; i++)
         links[i] = i;
     for (size_t i = 0; i < body->triangles.count; i++) {
-        uint32_t a = find_root(links, mm_point_of(body, i, 0));
-        uint32_t b = find_root(links, mm_point_of(body, i, 1));
-        uint32_t c = find_root(links, mm_point_of(body, i, 2));
+        uint32_t a = mm_set_root(links, mm_point_of(body, i, 0));
+        uint32_t b = mm_set_root(links, mm_point_of(body, i, 1));
+        uint32_t c = mm_set_root(links, mm_point_of(body, i, 2));
         links[a] = links[b] = links[c] = MM_MIN(a, MM_MIN(b, c));
     }
     for (size_t i = 0; i < body->points.count; i++)
@@ -262,12 +257,6 @@ bool mm_find_solids(const struct mm_bench *bench, struct mm_solids *solids,
     return solids->shells.count < 2 || MM_RESIZE(memory, solids->links, body->triangles.count, err);
 }
 
-static int compare_numbers(const void *left, const void *right)
-{
-    uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
-    return (a > b) - (a < b);
-}
-
 const uint32_t *mm_solid_triangles(struct mm_solids *solids, const struct mm_shell *shell,
                                    size_t *count)
 {
@@ -282,7 +271,7 @@ const uint32_t *mm_solid_triangles(struct mm_solids *solids, const struct mm_she
         if (shell->next == MM_NONE)
             break;
     }
-    qsort(list, *count, sizeof *list, compare_numbers);
+    qsort(list, *count, sizeof *list, mm_order_uint32);
     return list;
 }
 

@@ -1,6 +1,7 @@
 #include "generators/city/footprints/map_frame.h"
 
 #include "base/number.h"
+#include "base/order.h"
 #include "geometry/placement.h"
 #include "geometry/vec3.h"
 #include "import/heights.h"
@@ -93,12 +94,6 @@ static bool check_degrees(const struct map *map, struct mm_error *err)
     return true;
 }
 
-static int by_value(const void *a, const void *b)
-{
-    double first = *(const double *)a, second = *(const double *)b;
-    return (first > second) - (first < second);
-}
-
 /* The first point of the polygon nearest to the median of them all, which strays do not move. */
 static bool find_anchor(const struct map *map, struct mm_vec2 *anchor, struct mm_memory *memory,
                         struct mm_error *err)
@@ -110,7 +105,7 @@ static bool find_anchor(const struct map *map, struct mm_vec2 *anchor, struct mm
         size_t count = 0;
         for (struct mm_shape *shape = NULL; (shape = next_polygon(map, shape));)
             values[count++] = axis ? points_of(map, shape)->y : points_of(map, shape)->x;
-        qsort(values, count, sizeof *values, by_value);
+        qsort(values, count, sizeof *values, mm_order_double);
         median[axis] = values[count / 2];
     }
     mm_free(memory, values);

@@ -1,5 +1,6 @@
 #include "import/models/gltf/primitive.h"
 
+#include "base/order.h"
 #include "base/size.h"
 #include "import/models/model_format.h"
 
@@ -123,12 +124,6 @@ static bool list_corners(struct mm_gltf_primitive *primitive, uint32_t *highest)
     return true;
 }
 
-static int compare_vertices(const void *a, const void *b)
-{
-    uint32_t first = *(const uint32_t *)a, second = *(const uint32_t *)b;
-    return (first > second) - (first < second);
-}
-
 /* Many primitives may share one long accessor, so the cost follows the corners and not that. */
 bool mm_gltf_primitive_unpack(struct mm_gltf_primitive *primitive, struct mm_gltf_marks *marks)
 {
@@ -148,7 +143,7 @@ bool mm_gltf_primitive_unpack(struct mm_gltf_primitive *primitive, struct mm_glt
         mark[corners[i]] = 1;
     }
     if (highest / 16 > count) {
-        qsort(used, count, sizeof *used, compare_vertices);
+        qsort(used, count, sizeof *used, mm_order_uint32);
     } else {
         for (uint32_t vertex = 0, found = 0; found < count; vertex++)
             if (mark[vertex])
