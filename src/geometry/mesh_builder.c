@@ -189,25 +189,6 @@ void mm_build_quad(struct mm_mesh_builder *builder, struct mm_vec3 a, struct mm_
     mm_build_face(builder, (const struct mm_vec3[]){a, b, c, d}, NULL, 4);
 }
 
-void mm_build_box(struct mm_mesh_builder *builder, struct mm_vec3 min, struct mm_vec3 max,
-                  unsigned sides)
-{
-    /* A corner's bits 0, 1 and 2 choose the greater X, Y and Z. */
-    static const uint8_t faces[6][4] = {{0, 4, 6, 2}, {5, 1, 3, 7}, {0, 1, 5, 4},
-                                        {6, 7, 3, 2}, {1, 0, 2, 3}, {4, 5, 7, 6}};
-    for (unsigned side = 0; side < 6; side++) {
-        if (!(sides >> side & 1))
-            continue;
-        struct mm_vec3 points[4];
-        for (int k = 0; k < 4; k++) {
-            unsigned bits = faces[side][k];
-            points[k] = (struct mm_vec3){bits & 1 ? max.x : min.x, bits & 2 ? max.y : min.y,
-                                         bits & 4 ? max.z : min.z};
-        }
-        mm_build_face(builder, points, NULL, 4);
-    }
-}
-
 struct join {
     struct mm_mesh_builder *builders;
     size_t count;

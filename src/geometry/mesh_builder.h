@@ -4,7 +4,7 @@
  *
  *     struct mm_mesh_builder builder = mm_mesh_builder_start(source->limit, work, err);
  *     builder.part = WALLS;
- *     mm_build_box(&builder, min, max, MM_ALL_SIDES & ~MM_SIDE_BOTTOM);
+ *     mm_build_quad(&builder, a, b, c, d);
  *     return mm_mesh_builder_end(&builder);
  *
  * Tasks that run at once have a builder each, and mm_mesh_builders_join() puts them together. */
@@ -23,13 +23,15 @@ struct mm_mesh_builder {
     struct mm_color color;
     uint32_t id;
 
-    bool failed;
-
-    /* Private. */
+    /* Work on the builder's behalf uses these, and sets `failed` if it fails. */
     struct mm_work *work;
     struct mm_error *err;
+    bool failed;
+
+    uint64_t vertex_count, triangle_count; /* so far */
+
+    /* Private. */
     struct mm_output_limit limit;
-    uint64_t vertex_count, triangle_count;
     struct mm_built_part {
         MM_ARRAY(struct mm_vertex) vertices;
         MM_ARRAY(uint32_t) indices;
@@ -58,19 +60,6 @@ void mm_build_face(struct mm_mesh_builder *builder, const struct mm_vec3 *points
 
 void mm_build_quad(struct mm_mesh_builder *builder, struct mm_vec3 a, struct mm_vec3 b,
                    struct mm_vec3 c, struct mm_vec3 d);
-
-enum mm_side {
-    MM_SIDE_LEFT = 1 << 0, /* faces -X */
-    MM_SIDE_RIGHT = 1 << 1,
-    MM_SIDE_BOTTOM = 1 << 2,
-    MM_SIDE_TOP = 1 << 3,
-    MM_SIDE_BACK = 1 << 4, /* faces -Z */
-    MM_SIDE_FRONT = 1 << 5,
-    MM_ALL_SIDES = (1 << 6) - 1,
-};
-
-void mm_build_box(struct mm_mesh_builder *builder, struct mm_vec3 min, struct mm_vec3 max,
-                  unsigned sides);
 
 /* Finished vertices, all of them used, and their triangles: for smooth surfaces. */
 void mm_build_surface(struct mm_mesh_builder *builder, const struct mm_vertex *vertices,

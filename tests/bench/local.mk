@@ -12,6 +12,12 @@ bench_hex_SOURCES = %D%/hex.c tests/unit/generators/hex/scatter.c tests/unit/gen
 bench_hex_CPPFLAGS = $(test_cppflags)
 bench_hex_LDADD = libcore.la
 
+EXTRA_PROGRAMS += bench-tin
+CLEANFILES += bench-tin$(EXEEXT)
+bench_tin_SOURCES = %D%/tin.c
+bench_tin_LDADD = libcore.la
+bench: bench-tin$(EXEEXT)
+
 EXTRA_PROGRAMS += bench-voxels
 CLEANFILES += bench-voxels$(EXEEXT)
 bench_voxels_SOURCES = %D%/voxels.c %D%/allocator.h %D%/hills.h \

@@ -58,32 +58,32 @@ static void finish(struct site *site, struct arrays *mesh)
     mm_work_release(&site->work);
 }
 
+static void add_box(struct mm_mesh_builder *builder, struct mm_vec3 min, struct mm_vec3 max)
+{
+    /* A corner's bits 0, 1 and 2 choose the greater X, Y and Z. */
+    static const uint8_t faces[6][4] = {{0, 4, 6, 2}, {5, 1, 3, 7}, {0, 1, 5, 4},
+                                        {6, 7, 3, 2}, {1, 0, 2, 3}, {4, 5, 7, 6}};
+    struct mm_vec3 at[8];
+    for (int i = 0; i < 8; i++)
+        at[i] =
+            (struct mm_vec3){i & 1 ? max.x : min.x, i & 2 ? max.y : min.y, i & 4 ? max.z : min.z};
+    for (int i = 0; i < 6; i++)
+        mm_build_quad(builder, at[faces[i][0]], at[faces[i][1]], at[faces[i][2]], at[faces[i][3]]);
+}
+
 static void add_cube(struct mm_mesh_builder *builder, double x)
 {
-    mm_build_box(builder, (struct mm_vec3){x, 0, 0}, (struct mm_vec3){x + 1, 1, 1}, MM_ALL_SIDES);
+    add_box(builder, (struct mm_vec3){x, 0, 0}, (struct mm_vec3){x + 1, 1, 1});
 }
 
 TEST(a_box_is_closed_and_faces_out)
 {
     struct site site;
-    mm_build_box(start_unlimited(&site), (struct mm_vec3){-1, 2, 3}, (struct mm_vec3){1, 5, 7},
-                 MM_ALL_SIDES);
+    add_box(start_unlimited(&site), (struct mm_vec3){-1, 2, 3}, (struct mm_vec3){1, 5, 7});
     site.model.guarantees = MM_CLOSED | MM_MANIFOLD;
     struct arrays mesh = join_flawless(&site);
     ck_assert_uint_eq(mesh.vertex_count, 24);
     ck_assert_double_eq_tol(arrays_volume(&mesh, 0, 12), 24, 1e-9);
-    finish(&site, &mesh);
-}
-
-TEST_EACH(each_side_of_a_box_faces_the_way_it_is_named, 6)
-{
-    struct site site;
-    mm_build_box(start_unlimited(&site), (struct mm_vec3){-1, -1, -1}, (struct mm_vec3){1, 1, 1},
-                 1U << _i);
-    struct arrays mesh = join_flawless(&site);
-    ck_assert_uint_eq(mesh.triangle_count, 2);
-    ck_assert_float_eq(mesh.vertices[0].normal[_i / 2], _i % 2 ? 1 : -1);
-    ck_assert_float_eq(mesh.vertices[0].position[_i / 2], _i % 2 ? 1 : -1);
     finish(&site, &mesh);
 }
 
@@ -118,7 +118,7 @@ TEST(faces_without_an_area_leave_an_empty_mesh)
     for (uint32_t count = 0; count <= 4; count++)
         mm_build_face(builder, line, NULL, count);
     mm_build_patch(builder, line, NULL, 0, (const uint32_t[]){0}, 0);
-    mm_build_box(builder, line[1], line[1], MM_ALL_SIDES);
+    add_box(builder, line[1], line[1]);
     struct arrays mesh = join_flawless(&site);
     ck_assert_uint_eq(mesh.vertex_count + site.source.part_count, 0);
     finish(&site, &mesh);
