@@ -103,6 +103,7 @@ static bool sort_scene(struct mm_vox_scene *scene, struct mm_error *err)
     if (scene->hidden_layers.count)
         qsort(scene->hidden_layers.at, scene->hidden_layers.count, sizeof(uint32_t),
               mm_order_uint32);
+    /* A node starts with its id. */
     qsort(scene->nodes.at, scene->nodes.count, sizeof *scene->nodes.at, mm_order_uint32);
     for (size_t i = 1; i < scene->nodes.count; i++)
         if (scene->nodes.at[i].id == scene->nodes.at[i - 1].id)
