@@ -1,5 +1,4 @@
 /* PNG height maps. Samples are taken as they are stored: no gamma, no colour profile. */
-#include "base/size.h"
 #include "import/pixel.h"
 
 #include <png.h>

@@ -1,6 +1,5 @@
 #include "generators/city/paving.h"
 
-#include "base/size.h"
 #include "base/trig.h"
 
 static const struct mm_color asphalt = {0.062F, 0.066F, 0.076F}, kerbstone = {0.3F, 0.3F, 0.29F},

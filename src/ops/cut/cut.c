@@ -1,4 +1,3 @@
-#include "base/size.h"
 #include "ops/cut/divide.h"
 
 enum keep { KEEP_BOTH, KEEP_FRONT, KEEP_BACK };

@@ -1,6 +1,5 @@
 #include "generators/city/footprints/footprint.h"
 
-#include "base/size.h"
 #include "geometry/source.h"
 
 /* Each costs another triangulation. */
