@@ -18,11 +18,20 @@ const revolved = (times) => ({ resolution: [square(512, times), square(256, time
 const chunk = (place) => (times) => ({ chunk: place, resolution: cube(64, times) });
 const city = (keys) => (times) => ({ ...keys, size: square(600, times) });
 
-function gear(teeth, radius) {
-  return range(teeth, (i) => {
-    const [angle, reach] = [(2 * Math.PI * i) / teeth, radius * (1 + (4 * (i % 2)) / teeth)];
-    return [reach * Math.cos(angle), reach * Math.sin(angle)];
+/** @param {number} count @param {(angle: number, index: number) => number} reachAt */
+function outline(count, reachAt) {
+  return range(count, (i) => {
+    const angle = (2 * Math.PI * i) / count;
+    return [Math.cos(angle), Math.sin(angle)].map((part) => part * reachAt(angle, i));
   });
+}
+
+const gear = (teeth, radius) => outline(teeth, (_, i) => radius * (1 + (4 * (i % 2)) / teeth));
+
+function coast(count) {
+  const ripple = (angle, octave) => Math.sin(3 ** octave * angle + octave) / 2.2 ** octave;
+  const reachAt = (angle) => range(8, (i) => ripple(angle, i + 1)).reduce((a, b) => a + b, 2);
+  return outline(count, reachAt);
 }
 
 function voxelHills(times) {
@@ -65,7 +74,9 @@ const SIZES = {
     profile: range(square(256, times), (i) => [2 + Math.sin(i / 9), i / 50]),
     resolution: square(512, times),
   }),
-  extrude: (times) => ({ polygon: [gear(2000 * times, 2), gear(1000 * times, 1)] }),
+  "extrude coast": (times) => ({ polygon: [coast(3000 * times)] }),
+  // The worst case for Delaunay flips: see src/geometry/delaunay.h.
+  "extrude ring": (times) => ({ polygon: [gear(2000 * times, 2), gear(1000 * times, 1)] }),
   tube: (times) => ({
     path: range(2000 * times, (i) => [Math.cos(i / 5), i / 100, Math.sin(i / 5)]),
   }),
