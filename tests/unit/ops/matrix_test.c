@@ -128,12 +128,17 @@ static json_t *random_step(const struct mm_op *op, const struct shape *shape, ui
     return step;
 }
 
-/* Whether the op made a mesh. It may refuse, but only for its values, and must point at them. */
+/* Whether the op, and at times a few more, made a mesh. One may refuse, but only for its values,
+ * and must point at them. */
 static bool check_op(const struct mm_op *op, const struct shape *shape, uint64_t *seed)
 {
     struct prepared prepared;
     struct mm_error err;
-    json_object_set_new(shape->request, "ops", json_pack("[o]", random_step(op, shape, seed)));
+    json_t *steps = json_pack("[o]", random_step(op, shape, seed));
+    for (const struct mm_op *const *next = mm_ops; *next; next++)
+        if (random_below(seed, 16) == 0)
+            json_array_append_new(steps, random_step(*next, shape, seed));
+    json_object_set_new(shape->request, "ops", steps);
     char *text = json_dumps(shape->request, JSON_COMPACT);
     bool made = try_prepare(&prepared, text, MAX_VERTICES, &err);
     if (made) {
@@ -141,7 +146,7 @@ static bool check_op(const struct mm_op *op, const struct shape *shape, uint64_t
     } else {
         bool of_values = err.code == MM_ERR_INVALID_VALUE || err.code == MM_ERR_OUT_OF_RANGE ||
                          mm_code_status(err.code) == 422;
-        REQUIRE(of_values && !strncmp(err.pointer, "/ops/0", 6), "%.2000s: %s", text, err.detail);
+        REQUIRE(of_values && !strncmp(err.pointer, "/ops/", 5), "%.2000s: %s", text, err.detail);
     }
     prepared_release(&prepared);
     free(text);
