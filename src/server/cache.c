@@ -78,7 +78,7 @@ void mm_cache_release(struct mm_cache *cache)
     free(cache->ghosts);
 }
 
-void mm_cache_pin(struct mm_cache *cache, struct mm_entry *entry)
+static void pin(struct mm_cache *cache, struct mm_entry *entry)
 {
     if (entry->pins++)
         return;
@@ -107,7 +107,7 @@ struct mm_entry *mm_cache_find(struct mm_cache *cache, struct mm_key name)
         return NULL;
     struct mm_entry *entry = MM_OWNER(node, struct mm_entry_name, node)->entry;
     entry->uses = MM_MIN(entry->uses + 1, MOST_USES);
-    mm_cache_pin(cache, entry);
+    pin(cache, entry);
     return entry;
 }
 
@@ -164,7 +164,7 @@ struct mm_entry *mm_cache_reserve(struct mm_cache *cache, const struct mm_label 
     }
     *made = (struct mm_pages){0};
     cache->bytes += entry->cost;
-    mm_cache_pin(cache, entry);
+    pin(cache, entry);
     return entry;
 }
 

@@ -74,7 +74,6 @@ void mm_cache_alias(struct mm_cache *cache, struct mm_entry *entry, struct mm_ke
 /* Drops the entries whose keys hold the text. Those being sent go when they are done. */
 void mm_cache_forget(struct mm_cache *cache, const char *text);
 
-void mm_cache_pin(struct mm_cache *cache, struct mm_entry *entry);
 void mm_cache_unpin(struct mm_cache *cache, struct mm_entry *entry);
 
 #endif

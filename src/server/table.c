@@ -19,7 +19,7 @@ void mm_table_release(struct mm_table *table)
     free(table->buckets);
 }
 
-uint64_t mm_table_hash(const struct mm_table *table, struct mm_key key)
+static uint64_t hash_of(const struct mm_table *table, struct mm_key key)
 {
     return XXH3_64bits_withSeed(key.bytes, key.length, table->seed) + (uint64_t)key.variant * 16 +
            key.kind;
@@ -32,7 +32,7 @@ static struct mm_node **bucket_of(const struct mm_table *table, uint64_t hash)
 
 struct mm_node *mm_table_find(const struct mm_table *table, struct mm_key key)
 {
-    uint64_t hash = mm_table_hash(table, key);
+    uint64_t hash = hash_of(table, key);
     for (struct mm_node *node = *bucket_of(table, hash); node; node = node->next) {
         if (node->hash == hash && node->key.kind == key.kind && node->key.variant == key.variant &&
             node->key.length == key.length && memcmp(node->key.bytes, key.bytes, key.length) == 0)
@@ -71,7 +71,7 @@ void mm_table_insert(struct mm_table *table, struct mm_node *node, struct mm_key
     if (++table->count > table->bucket_count)
         grow(table);
     node->key = key;
-    node->hash = mm_table_hash(table, key);
+    node->hash = hash_of(table, key);
     chain(table, node);
 }
 

@@ -27,7 +27,6 @@ struct mm_table {
 bool mm_table_init(struct mm_table *table);
 void mm_table_release(struct mm_table *table);
 
-uint64_t mm_table_hash(const struct mm_table *table, struct mm_key key);
 struct mm_node *mm_table_find(const struct mm_table *table, struct mm_key key);
 
 /* Cannot fail: a table that cannot grow gets longer chains. */
