@@ -77,10 +77,11 @@ function overHttp() {
   return { name, run: () => withServer(UNCACHED, measure) };
 }
 
-/** See tiles.c. @returns {import("../run.js").Case} */
-function onTwoWorkers() {
-  const name = "64-cell terrain tiles on two workers";
-  const rateOn = (workers) => async () => Number(execFileSync(benchProgram("tiles"), [workers]));
+/** See tiles.c. @param {"singly" | "batched"} how @returns {import("../run.js").Case} */
+function onTwoWorkers(how) {
+  const name = `64-cell terrain tiles on two workers, ${how}`;
+  const rateOn = (workers) => async () =>
+    Number(execFileSync(benchProgram("tiles"), [how, workers]));
   async function run() {
     const [ours, peer] = (await interleave(rateOn("2"), rateOn("1"))).map(median);
     return [{ name, unit: "tiles/s", ours, peer, peerName: "one worker", atLeast: 1.6 }];
@@ -88,4 +89,4 @@ function onTwoWorkers() {
   return { name, run };
 }
 
-export default [bareHeights(), overHttp(), onTwoWorkers()];
+export default [bareHeights(), overHttp(), onTwoWorkers("batched"), onTwoWorkers("singly")];
