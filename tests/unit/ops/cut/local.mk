@@ -1,6 +1,7 @@
 unit_sources += \
 	%D%/cut_sweep_test.c \
 	%D%/cut_test.c \
+	%D%/fill_test.c \
 	%D%/fracture_test.c \
 	%D%/pieces.c \
 	%D%/pieces.h \
