@@ -2,8 +2,10 @@
 ACLOCAL_AMFLAGS = --install -I build-aux/m4
 
 AM_CPPFLAGS = -I$(srcdir)/src -I$(srcdir)/include -D_GNU_SOURCE -include config.h
-# Fused multiply-adds would make the bytes depend on the CPU and the compiler.
-AM_CFLAGS = -std=c17 -ffp-contract=off -fno-math-errno -fvisibility=hidden -pthread \
+# Fused multiply-adds would make the bytes depend on the CPU and the compiler. So would gcc 12's
+# vectoriser of straight-line code, which drops a rounding to float that is widened again.
+AM_CFLAGS = -std=c17 -ffp-contract=off -fno-tree-slp-vectorize -fno-math-errno \
+	-fvisibility=hidden -pthread \
 	-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
 	$(LIBRARY_CFLAGS) $(SERVER_CFLAGS)
 

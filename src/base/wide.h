@@ -62,12 +62,6 @@ static inline mm_wfloat mm_wfrom_int(mm_wint value)
     return __builtin_convertvector(value, mm_wfloat);
 }
 
-/* Rounds toward zero. The value must fit: CPUs disagree about those that do not. */
-static inline mm_wint mm_wtruncate(mm_wfloat value)
-{
-    return __builtin_convertvector(value, mm_wint);
-}
-
 static inline mm_wfloat mm_wselect(mm_wint mask, mm_wfloat if_set, mm_wfloat if_clear)
 {
 #ifdef MM_KERNEL_AVX2

@@ -1,4 +1,5 @@
 unit_sources += \
+	%D%/compiler_test.c \
 	%D%/error_test.c \
 	%D%/json_writer_test.c \
 	%D%/memory_test.c \

@@ -29,7 +29,7 @@ TEST_EACH(the_triangles_of_a_scribble_have_it_for_their_rim, 12)
     for (uint32_t i = 0; i < count; i++) {
         float x = (float)random_below(&random, lattice), y = (float)random_below(&random, lattice);
         ck_assert(mm_filler_add_spot(&bench, &filler, x, y, &err));
-        struct mm_edge edge = {i, (i + 1) % count};
+        struct mm_body_edge edge = {i, (i + 1) % count};
         ck_assert(MM_APPEND(&work.memory, filler.outline.edges, &err, edge));
         walk(edge.from, edge.to, 1);
     }
