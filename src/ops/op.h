@@ -23,7 +23,7 @@ struct mm_findings {
 struct mm_op {
     const char *name;
     const char *description;
-    unsigned revision; /* in every ETag: raise it whenever the same request's bytes change */
+    unsigned revision;       /* in every ETag: raise it whenever the same request's bytes change */
     bool uses_meshoptimizer; /* whose version, and the CPU, then enter the ETag too */
     bool has_findings;       /* so that it must run even if only `data` is wanted */
     const struct mm_param *params;
