@@ -58,7 +58,7 @@ static struct outcome simplify(struct subject subject, const char *options)
     const char *data = strstr(made_bytes(out.new), "\"simplify\":{");
     ck_assert_ptr_nonnull(data);
     out.ratio = number_after(data, "\"ratio\":");
-    out.error = number_after(data, "\"error\":");
+    out.error = number_after(data, "\"max_error\":");
     ck_assert_double_eq_tol(out.ratio, (double)new->triangle_count / old->triangle_count, 1e-12);
     return out;
 }
