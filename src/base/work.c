@@ -127,7 +127,7 @@ static bool worth_sharing(const struct mm_stage *stage)
 
 void mm_work_run_slice(struct mm_work *work, bool lengthy_allowed)
 {
-    uint64_t deadline = mm_clock_now() + MM_MILLISECOND;
+    uint64_t deadline = mm_clock_now() + (work->alone ? 20 : 1) * MM_MILLISECOND;
     pthread_mutex_lock(&work->lock);
     while (ready_tasks(work) && (lengthy_allowed || work->stages->items <= MM_LENGTHY_ITEMS)) {
         if ((run_task(work) && worth_sharing(work->stages)) || mm_clock_now() >= deadline)

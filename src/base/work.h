@@ -26,6 +26,7 @@ struct mm_work {
     /* The driver may set these before it runs the work. */
     const struct mm_assets *assets; /* see asset.h */
     struct mm_store *store;         /* see store.h */
+    bool alone;                     /* nothing else waits for its threads, so slices may be long */
 
     /* Private. */
     pthread_mutex_t lock;
@@ -67,8 +68,8 @@ struct mm_work_status {
 };
 struct mm_work_status mm_work_status(struct mm_work *work);
 
-/* Runs tasks for about a millisecond. Returns early at a stage worth sharing between threads, and
- * starts a lengthy task only if `lengthy_allowed`. */
+/* Runs tasks for about a millisecond, or 20 if `alone`. Returns early at a stage worth sharing
+ * between threads, and starts a lengthy task only if `lengthy_allowed`. */
 void mm_work_run_slice(struct mm_work *work, bool lengthy_allowed);
 
 void mm_work_cancel(struct mm_work *work);

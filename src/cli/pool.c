@@ -40,6 +40,7 @@ void mm_pool_stop(struct mm_pool *pool)
 bool mm_pool_run(struct mm_pool *pool, struct mm_work *work, struct mm_error *err)
 {
     struct mm_preparation preparation = {.scheduler = &pool->scheduler, .work = work};
+    work->alone = true;
     mm_preparation_start(&preparation);
     while (!mm_preparation_idle(&preparation)) {
         uv_run(&pool->loop, UV_RUN_ONCE);
