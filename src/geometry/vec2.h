@@ -4,6 +4,8 @@
 
 #include "geometry/predicates.h"
 
+#include <stdint.h>
+
 static inline struct mm_vec2 mm_vec2_add(struct mm_vec2 a, struct mm_vec2 b)
 {
     return (struct mm_vec2){a.x + b.x, a.y + b.y};
@@ -61,6 +63,28 @@ static inline struct mm_vec2 mm_vec2_unit(struct mm_vec2 a)
 {
     double length = mm_vec2_length(a);
     return (struct mm_vec2){a.x / length, a.y / length};
+}
+
+/* Of a ring of points: positive if it runs counter-clockwise. */
+static inline double mm_ring_area(const struct mm_vec2 *at, uint32_t count)
+{
+    double twice = 0;
+    for (uint32_t i = 2; i < count; i++)
+        twice += mm_twice_area(at[0], at[i - 1], at[i]);
+    return twice / 2;
+}
+
+/* The centre of a counter-clockwise ring's area, or its first point if it has none. */
+static inline struct mm_vec2 mm_ring_centre(const struct mm_vec2 *at, uint32_t count)
+{
+    struct mm_vec2 sum = {0};
+    double total = 0;
+    for (uint32_t i = 2; i < count; i++) {
+        double weight = mm_twice_area(at[0], at[i - 1], at[i]);
+        sum = mm_vec2_add_scaled(sum, mm_vec2_add(mm_vec2_add(at[0], at[i - 1]), at[i]), weight);
+        total += 3 * weight;
+    }
+    return total > 0 ? (struct mm_vec2){sum.x / total, sum.y / total} : at[0];
 }
 
 #endif

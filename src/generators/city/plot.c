@@ -82,24 +82,6 @@ void mm_plot_simplify(struct mm_plot *plot, double distance)
     *plot = kept;
 }
 
-double mm_plot_area(const struct mm_plot *plot)
-{
-    double twice = 0;
-    for (uint32_t i = 2; i < plot->count; i++)
-        twice += mm_twice_area(plot->corners[0], plot->corners[i - 1], plot->corners[i]);
-    return twice / 2;
-}
-
-struct mm_vec2 mm_plot_centre(const struct mm_plot *plot)
-{
-    const struct mm_vec2 *at = plot->corners;
-    struct mm_vec2 sum = {0};
-    for (uint32_t i = 2; i < plot->count; i++)
-        sum = mm_vec2_add_scaled(sum, mm_vec2_add(at[0], mm_vec2_add(at[i - 1], at[i])),
-                                 mm_twice_area(at[0], at[i - 1], at[i]));
-    return mm_vec2_scale(sum, 1 / (6 * mm_plot_area(plot)));
-}
-
 void mm_plot_span(const struct mm_plot *plot, struct mm_vec2 direction, double span[2])
 {
     span[0] = INFINITY;

@@ -45,10 +45,15 @@ struct mm_plot mm_plot_inset(const struct mm_plot *plot, double margin);
 /* Drops the corners that are within `distance` of the one before. */
 void mm_plot_simplify(struct mm_plot *plot, double distance);
 
-double mm_plot_area(const struct mm_plot *plot);
+static inline double mm_plot_area(const struct mm_plot *plot)
+{
+    return mm_ring_area(plot->corners, plot->count);
+}
 
-/* Of its area. The plot must not be empty. */
-struct mm_vec2 mm_plot_centre(const struct mm_plot *plot);
+static inline struct mm_vec2 mm_plot_centre(const struct mm_plot *plot)
+{
+    return mm_ring_centre(plot->corners, plot->count);
+}
 
 /* The least and the greatest dot product of a corner with `direction`. */
 void mm_plot_span(const struct mm_plot *plot, struct mm_vec2 direction, double span[2]);

@@ -51,14 +51,6 @@ static double perimeter(struct ring ring)
     return sum;
 }
 
-static double twice_area(struct ring ring)
-{
-    double sum = 0;
-    for (uint32_t i = 2; i < ring.count; i++)
-        sum += mm_twice_area(ring.points[0], ring.points[i - 1], ring.points[i]);
-    return sum;
-}
-
 static bool surrounds(struct ring ring, struct mm_vec2 point)
 {
     bool inside = false;
@@ -266,8 +258,8 @@ static bool check_arrangement(const struct rings *rings, const bool *inside_is_l
             return false;
     for (uint32_t number = 0; number < rings->count; number++) {
         struct ring ring = ring_at(rings, number);
-        double area = twice_area(ring);
-        if (!mm_check_precision(fabs(area) / perimeter(ring), rings->extent, NULL,
+        double area = mm_ring_area(ring.points, ring.count);
+        if (!mm_check_precision(2 * fabs(area) / perimeter(ring), rings->extent, NULL,
                                 "this ring's mean width", err))
             return blame_ring(ring, err);
         if (number && inside_is_left[ring.first] == (area > 0))

@@ -58,7 +58,7 @@ static struct mm_vec3 on_course(struct mm_vec2 center, struct mm_vec2 at, struct
 void mm_draw_courses(const struct mm_pen *pen, const struct mm_outline *outline,
                      const struct mm_course *courses, uint32_t count)
 {
-    struct mm_vec2 center = mm_outline_center(outline);
+    struct mm_vec2 center = mm_outline_centre(outline);
     for (uint32_t k = 1; k < count; k++) {
         struct mm_course low = courses[k - 1], high = courses[k];
         for (uint32_t i = 0; i < outline->count; i++) {

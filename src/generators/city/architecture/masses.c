@@ -189,7 +189,7 @@ static struct mm_outline box_about(struct mm_vec2 at, double x, double y)
 static void add_chimney(struct mm_design *design, const struct mm_mass *below)
 {
     struct mm_extent extent = mm_outline_extent(&below->outline);
-    struct mm_vec2 at = mm_outline_center(&below->outline);
+    struct mm_vec2 at = mm_outline_centre(&below->outline);
     double side = mm_chance(&design->random, 0.5) ? 0.27 : -0.27;
     at.x += side * (extent.right - extent.left);
     at.y += 0.7;
@@ -207,7 +207,7 @@ void mm_design_add_plant(struct mm_design *design, const struct mm_mass *below)
         return;
     }
     struct mm_random *random = &design->random;
-    struct mm_vec2 center = mm_outline_center(&below->outline);
+    struct mm_vec2 center = mm_outline_centre(&below->outline);
     double reach = fmin(mm_outline_clearance(&below->outline, center) - 1, 9);
     if (reach < 2.2)
         return;

@@ -168,28 +168,6 @@ void mm_outline_face_all(struct mm_outline *outline, enum mm_facing facing)
     memset(outline->facing, (int)facing, sizeof outline->facing);
 }
 
-double mm_outline_area(const struct mm_outline *outline)
-{
-    double twice = 0;
-    for (uint32_t i = 2; i < outline->count; i++)
-        twice += mm_twice_area(outline->at[0], outline->at[i - 1], outline->at[i]);
-    return twice / 2;
-}
-
-struct mm_vec2 mm_outline_center(const struct mm_outline *outline)
-{
-    struct mm_vec2 sum = {0};
-    double total = 0;
-    for (uint32_t i = 2; i < outline->count; i++) {
-        struct mm_vec2 a = outline->at[0], b = outline->at[i - 1], c = outline->at[i];
-        double weight = mm_twice_area(a, b, c);
-        sum.x += weight * (a.x + b.x + c.x);
-        sum.y += weight * (a.y + b.y + c.y);
-        total += 3 * weight;
-    }
-    return total > 0 ? (struct mm_vec2){sum.x / total, sum.y / total} : outline->at[0];
-}
-
 struct mm_extent mm_outline_extent(const struct mm_outline *outline)
 {
     struct mm_vec2 first = outline->at[0];

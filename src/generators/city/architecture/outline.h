@@ -3,6 +3,7 @@
 #define MM_GENERATORS_CITY_ARCHITECTURE_OUTLINE_H
 
 #include "generators/city/site.h"
+#include "geometry/vec2.h"
 
 enum mm_facing {
     MM_FACES_YARD,
@@ -79,8 +80,16 @@ struct mm_outline mm_outline_chamfer(const struct mm_outline *outline, double si
 
 void mm_outline_face_all(struct mm_outline *outline, enum mm_facing facing);
 
-double mm_outline_area(const struct mm_outline *outline);
-struct mm_vec2 mm_outline_center(const struct mm_outline *outline);
+static inline double mm_outline_area(const struct mm_outline *outline)
+{
+    return mm_ring_area(outline->at, outline->count);
+}
+
+static inline struct mm_vec2 mm_outline_centre(const struct mm_outline *outline)
+{
+    return mm_ring_centre(outline->at, outline->count);
+}
+
 struct mm_extent mm_outline_extent(const struct mm_outline *outline);
 
 /* The distance to the nearest edge; negative outside. */

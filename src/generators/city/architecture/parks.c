@@ -196,7 +196,7 @@ void mm_park_furnish(struct mm_mesh_builder *builder, const struct mm_lot *lot,
     if (!park.land.count)
         return;
     builder->part = MM_CITY_PARKS;
-    park.center = mm_outline_center(&park.land);
+    park.center = mm_outline_centre(&park.land);
     double room = mm_outline_clearance(&park.land, park.center);
     if (room > 9) {
         /* A wide place on a slope would be a cliff. */

@@ -27,7 +27,7 @@ static struct mm_extent best_rectangle(const struct mm_outline *land, double mos
 
 static struct mm_outline shaft_outline(struct mm_design *design, const struct mm_outline *land)
 {
-    struct mm_vec2 center = mm_outline_center(land);
+    struct mm_vec2 center = mm_outline_centre(land);
     double radius = fmin(mm_outline_clearance(land, center), 16);
     double shape = mm_random_unit(&design->random);
     if (shape < 0.16 && radius > 6.5)
@@ -41,7 +41,7 @@ static struct mm_outline shaft_outline(struct mm_design *design, const struct mm
 
 static void add_mast(struct mm_design *design, const struct mm_mass *below)
 {
-    struct mm_outline outline = mm_outline_round(mm_outline_center(&below->outline), 0.8, 4);
+    struct mm_outline outline = mm_outline_round(mm_outline_centre(&below->outline), 0.8, 4);
     struct mm_mass mast = mm_mass_upon(below, &outline, 1);
     mast.roof = MM_ROOF_SPIRE;
     mast.rise = fmin(design->ceiling - mast.floor - 1.1, 16);
@@ -191,7 +191,7 @@ bool mm_design_hall(struct mm_design *design)
         return false;
     mm_mass_raise(&hall, 2 + (radius > 8), MM_ROOF_FLAT, design->ceiling - 4.5 - 1.1 * radius);
 
-    struct mm_vec2 center = mm_outline_center(&outline);
+    struct mm_vec2 center = mm_outline_centre(&outline);
     outline = mm_outline_round(center, radius, 12);
     struct mm_mass drum = mm_mass_upon(&hall, &outline, 4.4);
     drum.overhang = 0.3;
