@@ -12,11 +12,6 @@ static const double powers_of_ten[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6, 
                                        1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
                                        1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
 
-static bool is_digit(char c)
-{
-    return c >= '0' && c <= '9';
-}
-
 /* Prints digits / 10^places. */
 static size_t print_fixed(char *out, uint64_t digits, size_t places)
 {
@@ -62,7 +57,7 @@ static size_t print_digits(char *out, double value, int precision)
     const char *at = printed;
     uint64_t digits = 0;
     for (; *at != 'e'; at++)
-        digits = is_digit(*at) ? digits * 10 + (uint64_t)(*at - '0') : digits;
+        digits = mm_is_digit(*at) ? digits * 10 + (uint64_t)(*at - '0') : digits;
     long power = strtol(at + 1, NULL, 10);
     if (power >= -6 && power <= precision)
         return print_fixed(out, digits, (size_t)(precision - power));
@@ -131,7 +126,7 @@ static bool parse_exponent(const char *at, const char *end, int64_t *exponent)
     if (at == end)
         return false;
     for (; at < end; at++) {
-        if (!is_digit(*at))
+        if (!mm_is_digit(*at))
             return false;
         *exponent = MM_MIN(*exponent * 10 + (*at - '0'), INT32_MAX);
     }
@@ -165,7 +160,7 @@ bool mm_parse_number(const char *text, size_t length, double *value)
     char digits[MOST_DIGITS + 2 + MM_NUMBER_SIZE];
     size_t count = 0;
     int64_t shift = 0, exponent;
-    for (; at < end && (is_digit(*at) || (*at == '.' && !past_point)); at++) {
+    for (; at < end && (mm_is_digit(*at) || (*at == '.' && !past_point)); at++) {
         if (*at == '.') {
             past_point = true;
             continue;

@@ -8,6 +8,11 @@
 
 enum { MM_NUMBER_SIZE = 32 };
 
+static inline bool mm_is_digit(int character)
+{
+    return character >= '0' && character <= '9';
+}
+
 /* Each writes a terminated JSON number to `out`, which holds MM_NUMBER_SIZE bytes, and returns its
  * length. Reals must be finite; they get the fewest digits that read back as the same value, with
  * no "-0" and no "+" (which a query would read as a space). */

@@ -53,4 +53,10 @@ static inline uint32_t mm_random_below(struct mm_random *random, uint32_t bound)
     return (uint32_t)((mm_random_next(random) >> 32) * bound >> 32);
 }
 
+/* From `least` to `most`, inclusive. */
+static inline int mm_random_between(struct mm_random *random, int least, int most)
+{
+    return least + (int)mm_random_below(random, (uint32_t)(most - least + 1));
+}
+
 #endif

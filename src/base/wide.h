@@ -94,6 +94,12 @@ static inline mm_wfloat mm_wmax(mm_wfloat a, mm_wfloat b)
 #endif
 }
 
+/* NaN gives `low`. */
+static inline mm_wfloat mm_wclamp(mm_wfloat value, float low, float high)
+{
+    return mm_wmin(mm_wmax(value, mm_wsplat(low)), mm_wsplat(high));
+}
+
 static inline mm_wfloat mm_wsqrt(mm_wfloat value)
 {
 #if defined(MM_KERNEL_AVX2)

@@ -25,6 +25,13 @@ struct mm_generator {
     bool (*prepare)(const void *options, struct mm_source *source, struct mm_work *work,
                     struct mm_error *err);
 
+    /* prepare() makes a table for each axis of `resolution`, and nothing else. */
+    bool prepares_only_lines;
+
+    /* Tells a prepared source that ops have made other pieces of it, if its `data` numbers them.
+     * May be NULL. */
+    void (*forget_pieces)(const struct mm_source *source);
+
     /* For tilesets; NULL if it has none. Fills in *land as prepare() does a source. `extent` is the
      * side of the land wanted, in metres, or NaN. */
     bool (*survey)(const void *options, double extent, struct mm_land *land, struct mm_work *work,

@@ -3,9 +3,6 @@
 
 #include "base/json_writer.h"
 #include "base/size.h"
-#include "generators/group/join.h"
-
-#include <string.h>
 
 enum { SITE_ITEMS = 25 };
 
@@ -105,8 +102,7 @@ static bool inherit(struct mm_work *work, void *state, size_t index, struct mm_e
 static bool makes_pieces(const struct mm_recipe *recipe)
 {
     for (size_t i = 0; i < recipe->step_count; i++) {
-        const char *name = recipe->steps[i].op->name;
-        if (!strcmp(name, "cut") || !strcmp(name, "fracture"))
+        if (recipe->steps[i].op->makes_pieces)
             return true;
     }
     return false;
@@ -118,8 +114,8 @@ static bool replace_source(struct mm_work *work, void *state, size_t index, stru
     struct making *making = state;
     struct mm_source *source = making->source;
     making->generated = *source;
-    if (mm_recipe_items(making->recipe).count)
-        ((struct mm_join *)source->state)->renumbered = makes_pieces(making->recipe);
+    if (making->recipe->generator->forget_pieces && makes_pieces(making->recipe))
+        making->recipe->generator->forget_pieces(source);
     *source = (struct mm_source){
         .limit = source->limit,
         .write_data = write_data,

@@ -47,11 +47,6 @@ struct grid {
     bool comma_is_decimal, point_is_decimal, has_whole_samples;
 };
 
-static bool is_digit(int character)
-{
-    return character >= '0' && character <= '9';
-}
-
 static const struct key *key_at(const uint8_t *text)
 {
     for (size_t i = 0; i < MM_COUNT_OF(keys); i++) {
@@ -145,10 +140,10 @@ static inline bool take_short_number(struct grid *grid, double *value)
     bool negative = *at == '-';
     uint64_t digits = 0;
     size_t count = 0, decimals = 0;
-    for (at += negative; is_digit(*at); at++, count++)
+    for (at += negative; mm_is_digit(*at); at++, count++)
         digits = digits * 10 + (uint64_t)(*at - '0');
     if (*at == '.')
-        for (at++; is_digit(*at); at++, decimals++)
+        for (at++; mm_is_digit(*at); at++, decimals++)
             digits = digits * 10 + (uint64_t)(*at - '0');
     if (!count || count + decimals >= MM_COUNT_OF(powers) || !grid->separates[*at])
         return false;
@@ -245,7 +240,7 @@ static bool commas_separate(const struct grid *grid)
 {
     bool seen = false;
     for (const uint8_t *at = grid->input->next; *at && *at != '\n' && *at != '\r'; at++) {
-        if (*at == ',' && (seen || !is_digit(at[1])))
+        if (*at == ',' && (seen || !mm_is_digit(at[1])))
             return true;
         seen = *at == ',' || (seen && !grid->separates[*at]);
     }

@@ -49,11 +49,6 @@ static bool check_format(const struct mm_layout_attribute *item, bool for_gltf,
                   mm_vertex_format_names[item->format], reason, choices);
 }
 
-static uint32_t end_of(const struct mm_layout_attribute *item)
-{
-    return item->offset + mm_vertex_formats[item->format].size;
-}
-
 static bool check_offset(const struct mm_layout_buffer *buffer, uint32_t index,
                          struct mm_error *err)
 {
@@ -67,12 +62,13 @@ static bool check_offset(const struct mm_layout_buffer *buffer, uint32_t index,
         return refuse(err, "the offset of %s must be a multiple of 4, such as %u; got %u", name,
                       (item->offset + 3) / 4 * 4, item->offset);
     for (const struct mm_layout_attribute *other = buffer->attributes; other < item; other++)
-        if (item->offset < end_of(other) && other->offset < end_of(item))
+        if (item->offset < mm_attribute_end(other) && other->offset < mm_attribute_end(item))
             return refuse(err,
                           "%s (bytes %u to %u) overlaps %s (bytes %u to %u); move one of them, or "
                           "leave the offsets out to pack them in order",
-                          name, item->offset, end_of(item) - 1,
-                          mm_attribute_names[other->attribute], other->offset, end_of(other) - 1);
+                          name, item->offset, mm_attribute_end(item) - 1,
+                          mm_attribute_names[other->attribute], other->offset,
+                          mm_attribute_end(other) - 1);
     return true;
 }
 
@@ -86,9 +82,9 @@ static bool check_stride(const struct mm_layout_buffer *buffer, uint32_t number,
     if (buffer->stride > MM_MAX_STRIDE)
         return refuse(err, "the stride of buffer %u must be at most %d, got %u", number,
                       MM_MAX_STRIDE, buffer->stride);
-    if (buffer->stride < end_of(last))
+    if (buffer->stride < mm_attribute_end(last))
         return refuse(err, "the stride of buffer %u must be at least %u to hold %s, got %u", number,
-                      end_of(last), mm_attribute_names[last->attribute], buffer->stride);
+                      mm_attribute_end(last), mm_attribute_names[last->attribute], buffer->stride);
     if (buffer->stride % 4)
         return refuse(err, "the stride of buffer %u must be a multiple of 4, such as %u; got %u",
                       number, (buffer->stride + 3) / 4 * 4, buffer->stride);

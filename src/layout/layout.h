@@ -70,6 +70,11 @@ struct mm_layout_attribute {
     uint32_t offset;
 };
 
+static inline uint32_t mm_attribute_end(const struct mm_layout_attribute *attribute)
+{
+    return attribute->offset + mm_vertex_formats[attribute->format].size;
+}
+
 struct mm_layout_buffer {
     uint32_t stride;
     uint32_t attribute_count;

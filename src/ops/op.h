@@ -26,6 +26,7 @@ struct mm_op {
     unsigned revision;       /* in every ETag: raise it whenever the same request's bytes change */
     bool uses_meshoptimizer; /* whose version, and the CPU, then enter the ETag too */
     bool has_findings;       /* so that it must run even if only `data` is wanted */
+    bool makes_pieces;       /* in place of those that it was given */
     const struct mm_param *params;
     size_t options_size;
     const char *const *examples; /* whole requests in JSON, ending with NULL */

@@ -45,23 +45,12 @@ void mm_mesh_release(struct mm_mesh *mesh)
     mm_work_release(&mesh->work);
 }
 
-/* These prepare a table for each axis of their `resolution`, and nothing else. */
-static bool prepares_only_lines(const struct mm_generator *generator)
-{
-    static const char *const names[] = {"plane", "box",     "uv_sphere", "cylinder",
-                                        "cone",  "capsule", "torus",     "disc"};
-    for (size_t i = 0; i < MM_COUNT_OF(names); i++) {
-        if (strcmp(generator->name, names[i]) == 0)
-            return true;
-    }
-    return false;
-}
-
 static int64_t count_lines(const struct mm_recipe *recipe)
 {
     const struct mm_param *row = recipe->generator->params;
-    while (strcmp(row->name, "resolution") != 0)
+    while (row->name && strcmp(row->name, "resolution") != 0)
         row++;
+    MM_ASSERT(row->name);
     const int32_t *cells = (const void *)((const char *)recipe->options + row->offset);
     int64_t lines = 0;
     for (unsigned axis = 0; axis < row->axes; axis++)
@@ -74,7 +63,7 @@ bool mm_mesh_is_quick(const struct mm_request *request)
     const struct mm_recipe *recipe = &request->recipe;
     return request->resource == MM_RESOURCE_MESH && !recipe->step_count &&
            (request->format == MM_FORMAT_GLB || request->format == MM_FORMAT_BIN) &&
-           request->compression == MM_COMPRESSION_NONE && prepares_only_lines(recipe->generator) &&
+           request->compression == MM_COMPRESSION_NONE && recipe->generator->prepares_only_lines &&
            count_lines(recipe) <= MOST_QUICK_LINES;
 }
 

@@ -41,21 +41,16 @@ struct layout_reader {
     struct mm_error *err;
 };
 
-static uint32_t end_of(const struct mm_layout_attribute *attribute)
-{
-    return attribute->offset + mm_vertex_formats[attribute->format].size;
-}
-
 static uint32_t default_offset(const struct mm_layout_buffer *buffer, uint32_t index)
 {
-    return index ? end_of(&buffer->attributes[index - 1]) : 0;
+    return index ? mm_attribute_end(&buffer->attributes[index - 1]) : 0;
 }
 
 static uint32_t default_stride(const struct mm_layout_buffer *buffer)
 {
     uint32_t stride = 0;
     for (uint32_t i = 0; i < buffer->attribute_count; i++)
-        stride = MM_MAX(stride, end_of(&buffer->attributes[i]));
+        stride = MM_MAX(stride, mm_attribute_end(&buffer->attributes[i]));
     return stride;
 }
 

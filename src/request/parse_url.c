@@ -2,6 +2,7 @@
 #include "request/parse.h"
 
 #include "base/arena.h"
+#include "base/number.h"
 #include "request/request.h"
 
 #include <string.h>
@@ -35,14 +36,9 @@ static struct span trimmed(struct span span)
     return span;
 }
 
-static bool is_digit(char c)
-{
-    return c >= '0' && c <= '9';
-}
-
 static int hex_digit(char c)
 {
-    if (is_digit(c))
+    if (mm_is_digit(c))
         return c - '0';
     c |= 'a' - 'A';
     return c >= 'a' && c <= 'f' ? c - 'a' + 10 : -1;
@@ -52,7 +48,7 @@ static int hex_digit(char c)
 static bool awaits_exponent(const char *text, size_t length)
 {
     return length >= 2 && (text[length - 1] == 'e' || text[length - 1] == 'E') &&
-           (is_digit(text[length - 2]) || text[length - 2] == '.');
+           (mm_is_digit(text[length - 2]) || text[length - 2] == '.');
 }
 
 /* Replaces *span with a decoded and terminated copy. */

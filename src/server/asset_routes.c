@@ -78,12 +78,6 @@ static void hand_over(struct mm_errand *errand, enum mm_step step)
     mm_errand_start(errand, step);
 }
 
-static bool await(struct mm_exchange *exchange)
-{
-    mm_exchange_suspend(exchange, MM_WAIT_WORK);
-    return true;
-}
-
 void mm_assets_receive(struct mm_exchange *exchange, const char *piece, size_t size)
 {
     struct mm_error refusal;
@@ -100,7 +94,7 @@ void mm_assets_receive(struct mm_exchange *exchange, const char *piece, size_t s
     }
     while (errand->taken < size) {
         if (filling->size == block_size(exchange) && errand->running) {
-            await(exchange);
+            mm_exchange_await_work(exchange);
             return;
         }
         if (filling->size == block_size(exchange))
@@ -123,13 +117,13 @@ static bool end_upload(struct mm_exchange *exchange)
     hand_over(errand, MM_STEP_STORE);
     mm_free(&errand->memory, errand->filling.bytes);
     errand->filling.bytes = NULL;
-    return await(exchange);
+    return mm_exchange_await_work(exchange);
 }
 
 static bool start(struct mm_exchange *exchange, enum mm_step step)
 {
     mm_errand_start(exchange->errand, step);
-    return await(exchange);
+    return mm_exchange_await_work(exchange);
 }
 
 static bool retry_or_fail(struct mm_exchange *exchange)
@@ -162,7 +156,7 @@ bool mm_assets_answer(struct mm_exchange *exchange)
         return mm_reply_problem(exchange);
     struct mm_errand *errand = exchange->errand;
     if (errand->running)
-        return await(exchange);
+        return mm_exchange_await_work(exchange);
     if (mm_assets_is_upload(exchange) && errand->finished != MM_STEP_STORE)
         return end_upload(exchange);
     if (!errand->finished) {

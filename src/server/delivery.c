@@ -79,17 +79,11 @@ static struct mm_key spelling_of(const struct mm_exchange *exchange)
     return (struct mm_key){order->body.data, order->body.length, MM_NAME_BODY, accepted};
 }
 
-static bool await(struct mm_exchange *exchange)
-{
-    mm_exchange_suspend(exchange, MM_WAIT_WORK);
-    return true;
-}
-
 static bool answer_from_job(struct mm_exchange *exchange)
 {
     const struct mm_job *job = exchange->delivery.job;
     if (job->state == MM_JOB_PREPARING || job->state == MM_JOB_STARVED)
-        return await(exchange);
+        return mm_exchange_await_work(exchange);
     if (job->state != MM_JOB_FAILED)
         return mm_mesh_reply_from_job(exchange);
     exchange->error = job->error;
@@ -178,7 +172,7 @@ static bool read_order(struct mm_exchange *exchange, struct mm_key text)
             mm_request_from_json(text.bytes, text.length, &order->memory, &order->error);
     } else {
         mm_order_read_on_worker(order, exchange);
-        return await(exchange);
+        return mm_exchange_await_work(exchange);
     }
     return answer_read_order(exchange);
 }
@@ -211,7 +205,7 @@ bool mm_delivery_answer(struct mm_exchange *exchange)
     if (exchange->delivery.job)
         return answer_from_job(exchange);
     if (order && mm_order_is_being_read(order))
-        return await(exchange);
+        return mm_exchange_await_work(exchange);
     if (order && (order->request || order->error.code != MM_OK))
         return answer_read_order(exchange);
     return answer_unread_order(exchange);

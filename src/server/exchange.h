@@ -77,6 +77,13 @@ struct mm_exchange {
 /* Parks the exchange; its route, or its reply's reader, is called again after mm_exchange_wake().
  */
 void mm_exchange_suspend(struct mm_exchange *exchange, enum mm_wait wait);
+
+/* What a route returns when its answer depends on the workers. */
+static inline bool mm_exchange_await_work(struct mm_exchange *exchange)
+{
+    mm_exchange_suspend(exchange, MM_WAIT_WORK);
+    return true;
+}
 void mm_exchange_wake(struct mm_exchange *exchange);
 
 /* Closes the connection, with no reply or one cut short. */

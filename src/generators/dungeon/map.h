@@ -129,7 +129,7 @@ extern const int mm_dungeon_ring[8][2];
 /* A random number from `low` to `high`, inclusive. */
 static inline int mm_dungeon_roll(struct mm_dungeon *map, int low, int high)
 {
-    return low + (int)mm_random_below(&map->random, (uint32_t)(high - low + 1));
+    return mm_random_between(&map->random, low, high);
 }
 
 /* From `from` up to `to` along the axis, and `width` cells across it from `side`. */

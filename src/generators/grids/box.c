@@ -141,4 +141,5 @@ const struct mm_generator mm_box_generator = {
     .examples = examples,
     .settle = settle,
     .prepare = prepare,
+    .prepares_only_lines = true,
 };

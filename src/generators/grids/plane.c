@@ -108,4 +108,5 @@ const struct mm_generator mm_plane_generator = {
     .examples = examples,
     .settle = settle,
     .prepare = prepare,
+    .prepares_only_lines = true,
 };

@@ -68,6 +68,7 @@ struct group {
     struct mm_model_size total;
     uint64_t model_bytes; /* what the items with ops will hold at once */
     double finest;        /* of the items' triangle widths; 0 until one has triangles */
+    bool renumbered;      /* ops have since made other pieces of the whole */
     struct item items[];
 };
 
@@ -209,12 +210,17 @@ static bool finish_item(struct mm_work *work, void *state, size_t index, struct 
            mm_work_add(work, count_finished, item, 1, 1, err);
 }
 
+static void forget_pieces(const struct mm_source *source)
+{
+    ((struct group *)source->state)->renumbered = true;
+}
+
 static void write_item(const struct item *item, const struct mm_member *member, struct mm_text *out)
 {
     mm_json_object(out, NULL);
     mm_json_string(out, "generator", item->recipe->generator->name);
     mm_json_doubles(out, "origin", item->unmoved.origin, 3);
-    if (!item->group->join.renumbered) {
+    if (!item->group->renumbered) {
         mm_json_array(out, "pieces");
         for (uint32_t i = 0; i < member->piece_count; i++)
             mm_json_int(out, NULL, member->first_piece + i);
@@ -319,4 +325,5 @@ const struct mm_generator mm_group_generator = {
     .examples = examples,
     .settle = settle,
     .prepare = prepare,
+    .forget_pieces = forget_pieces,
 };

@@ -13,7 +13,6 @@ struct mm_join {
     struct mm_member *members;
     size_t count;
     const struct mm_source *whole;
-    bool renumbered; /* ops have since made other pieces of the whole */
 };
 
 /* Whether a cut or a fracture made any of its pieces. Those stay apart; others become one. */

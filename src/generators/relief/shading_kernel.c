@@ -13,12 +13,6 @@
 /* Upright, to float32, and safe to square. */
 #define STEEPEST 0x1p30F
 
-/* NaN gives `low`. */
-static inline mm_wfloat clamp(mm_wfloat value, float low, float high)
-{
-    return mm_wmin(mm_wmax(value, mm_wsplat(low)), mm_wsplat(high));
-}
-
 static inline mm_wint is_number(mm_wfloat value)
 {
     return value <= INFINITY;
@@ -38,7 +32,7 @@ static inline struct section section_of(mm_wfloat before, mm_wfloat after, mm_wf
     after =
         mm_wselect(is_number(after), after, mm_wselect(is_number(before), before, mm_wsplat(0)));
     before = mm_wselect(is_number(before), before, after);
-    mm_wfloat slope = clamp((before + after) * 0.5F, -STEEPEST, STEEPEST);
+    mm_wfloat slope = mm_wclamp((before + after) * 0.5F, -STEEPEST, STEEPEST);
     /* Minima and maxima pass over a NaN on their left. */
     mm_wfloat least = mm_wmin(beside_before, mm_wmin(beside_after, mm_wmin(before, after)));
     mm_wfloat most = mm_wmax(beside_before, mm_wmax(beside_after, mm_wmax(before, after)));
@@ -93,7 +87,7 @@ static inline struct color mix(struct color from, struct color to, mm_wfloat sha
 /* 0 up to `start`, and 1 from `end` on. They may come in either order. */
 static inline mm_wfloat ramp(mm_wfloat value, float start, float end)
 {
-    return clamp((value - start) * (1 / (end - start)), 0, 1);
+    return mm_wclamp((value - start) * (1 / (end - start)), 0, 1);
 }
 
 /* What colours are chosen by. A pass of their own keeps both passes' chains of dependent
@@ -105,8 +99,8 @@ struct ground {
 static inline struct ground ground_of(struct section x, struct section z, float steepness)
 {
     return (struct ground){mm_wsqrt(x.slope * x.slope + z.slope * z.slope) * steepness,
-                           clamp((x.bend + z.bend) * steepness, -0.5F, 0.5F),
-                           clamp(z.slope * steepness, -1, 1)};
+                           mm_wclamp((x.bend + z.bend) * steepness, -0.5F, 0.5F),
+                           mm_wclamp(z.slope * steepness, -1, 1)};
 }
 
 /* Belts of height alone would look like a contour map. So, as in nature, woods take the hillsides

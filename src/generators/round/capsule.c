@@ -111,4 +111,5 @@ const struct mm_generator mm_capsule_generator = {
     .examples = examples,
     .settle = settle,
     .prepare = prepare,
+    .prepares_only_lines = true,
 };

@@ -141,6 +141,7 @@ const struct mm_generator mm_cylinder_generator = {
     .examples = cylinder_examples,
     .settle = cylinder_settle,
     .prepare = prepare,
+    .prepares_only_lines = true,
 };
 
 const struct mm_generator mm_cone_generator = {
@@ -154,4 +155,5 @@ const struct mm_generator mm_cone_generator = {
     .examples = cone_examples,
     .settle = cone_settle,
     .prepare = prepare,
+    .prepares_only_lines = true,
 };

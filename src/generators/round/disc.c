@@ -79,4 +79,5 @@ const struct mm_generator mm_disc_generator = {
     .examples = examples,
     .settle = settle,
     .prepare = prepare,
+    .prepares_only_lines = true,
 };

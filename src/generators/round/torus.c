@@ -94,4 +94,5 @@ const struct mm_generator mm_torus_generator = {
     .examples = examples,
     .settle = settle,
     .prepare = prepare,
+    .prepares_only_lines = true,
 };

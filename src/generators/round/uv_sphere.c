@@ -126,4 +126,5 @@ const struct mm_generator mm_uv_sphere_generator = {
     .examples = examples,
     .settle = settle,
     .prepare = prepare,
+    .prepares_only_lines = true,
 };

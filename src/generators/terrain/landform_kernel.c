@@ -12,11 +12,6 @@ struct rows {
     struct mm_noise_rows region, drift[2], octaves[MM_MAX_OCTAVES];
 };
 
-static inline mm_wfloat clamp(mm_wfloat value, float low, float high)
-{
-    return mm_wmin(mm_wmax(value, mm_wsplat(low)), mm_wsplat(high));
-}
-
 /* The size of a value, with the crease at zero rounded off over `width`. */
 static inline mm_wfloat crease(mm_wfloat value, float width)
 {
@@ -45,11 +40,11 @@ static inline mm_wfloat detail(enum mm_landform_kind kind, mm_wfloat noise, mm_w
 {
     mm_wfloat ridge = 0.85F - crease(noise, 0.15F);
     if (kind == MM_LANDFORM_RIDGED)
-        return (ridge + 0.5F * noise) * clamp(0.2F + 0.45F * sum, 0.25F, 0.9F);
+        return (ridge + 0.5F * noise) * mm_wclamp(0.2F + 0.45F * sum, 0.25F, 0.9F);
     if (kind == MM_LANDFORM_BILLOW)
         return ridge * -0.6F;
     /* Rolling ground gives way to ridges as it rises. */
-    mm_wfloat upland = clamp(sum * 0.8F - 0.1F, 0, 1);
+    mm_wfloat upland = mm_wclamp(sum * 0.8F - 0.1F, 0, 1);
     return 0.5F * noise + upland * (0.9F * ridge - 0.3F * noise);
 }
 
@@ -87,7 +82,7 @@ static inline mm_wfloat profile(mm_wfloat sum)
     mm_wfloat above = mm_wmax(sum, mm_wsplat(0));
     mm_wfloat height = 0.115F * sum + 0.095F * above * above;
     mm_wfloat share = mm_wselect(height < 0, height * (1 / depth), height);
-    return clamp(height / mm_wsqrt(1 + share * share), -depth, 1);
+    return mm_wclamp(height / mm_wsqrt(1 + share * share), -depth, 1);
 }
 
 static void sum_on_grid(const struct mm_landform *form, const struct rows *rows, const double *x,

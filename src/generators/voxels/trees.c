@@ -12,11 +12,6 @@ struct tree {
     struct mm_random random;
 };
 
-static int roll(struct tree *tree, int least, int most)
-{
-    return least + (int)mm_random_below(&tree->random, (uint32_t)(most - least + 1));
-}
-
 /* Counted from the foot. Leaves give way to wood, and both to the ground. */
 static void put(const struct tree *tree, int x, int y, int z, uint8_t material)
 {
@@ -56,14 +51,15 @@ static void crown(struct tree *tree, int base, double radius, int below, int abo
 static void broadleaf(struct tree *tree, uint8_t leaves)
 {
     static const double radii[] = {2.4, 2.9, 3.3};
-    int age = roll(tree, 0, 2), height = 4 + (age + roll(tree, 0, 1)) / 2;
+    int age = mm_random_between(&tree->random, 0, 2),
+        height = 4 + (age + mm_random_between(&tree->random, 0, 1)) / 2;
     trunk(tree, height + 1, MM_VOXEL_WOOD);
     crown(tree, height, radii[age], 1, age ? 3 : 2, leaves);
 }
 
 static void birch(struct tree *tree)
 {
-    int height = roll(tree, 5, 6);
+    int height = mm_random_between(&tree->random, 5, 6);
     trunk(tree, height + 1, MM_VOXEL_BIRCH_WOOD);
     crown(tree, height, 2.2, 2, 3, MM_VOXEL_BIRCH_LEAVES);
 }
@@ -72,7 +68,8 @@ static void birch(struct tree *tree)
 static void pine(struct tree *tree, bool snowy)
 {
     static const int squared_radii[] = {0, 0, 1, 0, 2, 1, 5, 2, 8, 2, 10};
-    int layers = 7 + 2 * roll(tree, 0, 1), top = layers + roll(tree, 0, 1);
+    int layers = 7 + 2 * mm_random_between(&tree->random, 0, 1),
+        top = layers + mm_random_between(&tree->random, 0, 1);
     trunk(tree, top - 3, MM_VOXEL_WOOD);
     for (int layer = 0; layer < layers; layer++) {
         uint8_t material = snowy && layer < 3 ? MM_VOXEL_SNOW : MM_VOXEL_PINE_NEEDLES;
@@ -89,8 +86,8 @@ static void palm(struct tree *tree)
     /* Outward, upward and sideways, from the top of the trunk. */
     static const int frond[][3] = {{1, 0, 0}, {1, 1, 0}, {2, 1, 0},
                                    {3, 1, 0}, {3, 0, 0}, {1, 0, 1}};
-    int height = roll(tree, 5, 7), bend = height / 2;
-    const int *lean = ways[roll(tree, 0, 3)];
+    int height = mm_random_between(&tree->random, 5, 7), bend = height / 2;
+    const int *lean = ways[mm_random_between(&tree->random, 0, 3)];
     trunk(tree, bend + 1, MM_VOXEL_WOOD);
     for (int y = bend; y <= height; y++)
         put(tree, lean[0], y, lean[1], MM_VOXEL_WOOD);
@@ -133,7 +130,7 @@ static void grow(const struct mm_voxel_world *world, const struct mm_column *col
 {
     double chill = (column->height - 16) * 0.09 - 0.5 * column->warmth +
                    1.4 * (mm_random_unit(&tree->random) - 0.5);
-    int kind = roll(tree, 0, 99);
+    int kind = mm_random_between(&tree->random, 0, 99);
     if (column->cover == MM_VOXEL_SAND)
         palm(tree);
     else if (chill > 0.45)
@@ -153,8 +150,8 @@ static void plant_plot(const struct mm_voxel_world *world, const struct mm_colum
 {
     struct tree tree = {brick, .random = mm_lattice_random(world->tree_salt, plot_x, 0, plot_z)};
     /* The plot's last rows stay clear, so that there is always a way between two trunks. */
-    int64_t x = plot_x * PLOT + roll(&tree, 0, PLOT - 3);
-    int64_t z = plot_z * PLOT + roll(&tree, 0, PLOT - 3);
+    int64_t x = plot_x * PLOT + mm_random_between(&tree.random, 0, PLOT - 3);
+    int64_t z = plot_z * PLOT + mm_random_between(&tree.random, 0, PLOT - 3);
     tree.foot[0] = (int32_t)(x - brick->min[0]);
     tree.foot[2] = (int32_t)(z - brick->min[2]);
     for (int axis = 0; axis < 3; axis += 2)

@@ -24,8 +24,7 @@ static uint32_t after(uint32_t corner, uint32_t steps)
 
 static bool has_area(const struct mm_model *model, size_t triangle)
 {
-    struct mm_vec3 facet = mm_model_facet(model, triangle);
-    return facet.x != 0 || facet.y != 0 || facet.z != 0;
+    return !mm_vec3_is_zero(mm_model_facet(model, triangle));
 }
 
 /* Which corner of a needle lies between the others. MM_NONE for any other triangle. */

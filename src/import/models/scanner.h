@@ -3,6 +3,7 @@
 #ifndef MM_IMPORT_MODELS_SCANNER_H
 #define MM_IMPORT_MODELS_SCANNER_H
 
+#include "base/number.h"
 #include "import/input.h"
 
 #include <string.h>
@@ -96,11 +97,6 @@ static inline bool mm_word_is(struct mm_word word, const char *keyword)
         if ((word.text[i] | 0x20) != (keyword[i] | 0x20))
             return false;
     return true;
-}
-
-static inline bool mm_is_digit(char character)
-{
-    return character >= '0' && character <= '9';
 }
 
 #endif

@@ -77,6 +77,7 @@ const struct mm_op mm_cut_op = {
                    "with its volume, and its centroid as its pivot.",
     .revision = 1,
     .has_findings = true,
+    .makes_pieces = true,
     .params = params,
     .options_size = sizeof(struct options),
     .examples = examples,

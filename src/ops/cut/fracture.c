@@ -118,6 +118,7 @@ const struct mm_op mm_fracture_op = {
         "its centroid as its pivot.",
     .revision = 1,
     .has_findings = true,
+    .makes_pieces = true,
     .params = params,
     .options_size = sizeof(struct options),
     .examples = examples,
