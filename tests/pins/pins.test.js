@@ -5,7 +5,9 @@ import { measurePins, readPins, unannounced } from "./pins.js";
 
 for (const simd of ["on", "off"]) {
   for (const workers of [1, 4]) {
-    test(`the examples have their pinned bytes: SIMD ${simd}, --workers ${workers}`, async () => {
+    const settings = `SIMD ${simd}, --workers ${workers}`;
+    if (!settings.includes(process.env.PINS_ONLY ?? "")) continue;
+    test(`the examples have their pinned bytes: ${settings}`, async () => {
       const [pinned, measured] = [readPins(), await measurePins({ workers, simd })];
       const names = [...new Set([...pinned.keys(), ...measured.keys()])];
       const wrong = names.filter((name) => !isDeepStrictEqual(pinned.get(name), measured.get(name)));
