@@ -92,6 +92,9 @@ static bool read_request(struct bake *bake, char **arguments, struct mm_error *e
         return false;
     const struct mm_request *mesh =
         mm_request_from_arguments(arguments, "", &bake->sources, &bake->memory, err);
+    if (!mesh && err->code == MM_ERR_UNKNOWN_KEY)
+        return mm_fail(err, err->code, err->pointer, "%s; a tileset also takes extent and place",
+                       err->detail);
     if (!mesh)
         return false;
     if (mesh->format != MM_FORMAT_GLB)
@@ -269,6 +272,11 @@ const struct mm_command mm_bake_command = {
     .name = "bake",
     .arguments = "GENERATOR [KEY=VALUE...] -o FOLDER [FLAG...]",
     .summary = "Write a 3D Tiles tileset as static files, with the same tiles as the server's.",
+    .details = "Besides the generator's keys, it takes extent, the side of a terrain in metres, "
+               "and place,\n"
+               "which sets the land on the globe: LONGITUDE,LATITUDE in degrees, or source for a "
+               "file that\n"
+               "knows where it lies.",
     .examples = "  meshmill bake terrain seed=7 extent=16000 -o world\n"
                 "  meshmill bake heightmap source=N44W072.hgt place=source -o hills\n",
     .flags = flags,

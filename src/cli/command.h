@@ -8,6 +8,7 @@ struct mm_command {
     const char *name;
     const char *arguments; /* for the usage line; may be NULL */
     const char *summary;
+    const char *details;         /* a paragraph for its own help; may be NULL */
     const char *examples;        /* whole lines; may be NULL */
     const struct mm_flag *flags; /* may be NULL */
     bool internal;               /* for the build or the shell: unlisted, and with no --help */

@@ -114,7 +114,8 @@ static void write_generator(struct mm_listing entry, const char *const *ops, str
     const char *common[MM_COMMON_KEY_COUNT + 1] = {0};
     mm_common_names(common);
     write_params(entry, out);
-    mm_text_add(out, "\nLike every generator, it also takes:\n");
+    mm_text_add(out,
+                "\nLike every generator, it also takes these, which docs/requests.md explains:\n");
     mm_word_wrap(mm_name_list(common).text, INDENT, out);
     mm_text_add(out, "\nEach of its ops, which meshmill describe also explains, is:\n");
     mm_word_wrap(mm_name_list(ops).text, INDENT, out);

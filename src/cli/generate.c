@@ -68,6 +68,8 @@ static bool make(const struct mm_request *request, const struct options *options
            mm_pool_write(&pool, &mesh.output, destination, memory, err) &&
            mm_destination_commit(destination, err);
     mm_progress_end(&progress);
+    if (made && request->descriptor && !mesh.source.triangle_count)
+        fputs("meshmill: note: the mesh has no triangles\n", stderr);
     mm_pool_stop(&pool);
     mm_mesh_release(&mesh);
     return made;

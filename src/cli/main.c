@@ -33,6 +33,8 @@ static void describe_command(const struct mm_command *command)
 {
     print_call("Usage: ", command, stdout);
     printf("\n\n%s\n", command->summary);
+    if (command->details)
+        printf("\n%s\n", command->details);
     if (command->flags) {
         putchar('\n');
         mm_flags_describe(command->flags, stdout);
@@ -61,7 +63,11 @@ static bool run_command(const struct mm_command *command, char **arguments, stru
 static bool run(char **arguments, struct mm_error *err)
 {
     if (asks_for_help(arguments[0]) || strcmp(arguments[0], "help") == 0) {
-        describe_program(stdout);
+        const struct mm_command *topic = arguments[1] ? mm_command_find(arguments[1]) : NULL;
+        if (topic && !topic->internal)
+            describe_command(topic);
+        else
+            describe_program(stdout);
         return true;
     }
     if (strcmp(arguments[0], "--version") == 0) {

@@ -50,6 +50,8 @@ static void put_command(const struct mm_command *command)
     put_after(".SS meshmill ", command->name);
     put_after(" ", command->arguments);
     put_after("\n\\&", command->summary);
+    if (command->details)
+        put_after("\n\\&", command->details);
     putchar('\n');
     for (const struct mm_flag *flag = command->flags; flag && flag->name; flag++)
         put_flag(flag);

@@ -89,16 +89,21 @@ static size_t blocks_for(uint32_t lines)
 
 static bool assemble(struct mm_work *work, void *state, size_t index, struct mm_error *err)
 {
-    static const char header[] = "# Wavefront OBJ from meshmill\n";
     (void)index;
     struct obj *obj = state;
     const struct mm_source *source = obj->plan->source;
     for (size_t i = 1; i < obj->block_count; i++)
         obj->blocks[i].end += obj->blocks[i - 1].end;
 
+    struct mm_text header = {.memory = &work->memory, .err = err};
+    mm_text_add(&header, "# Wavefront OBJ from meshmill\n");
+    mm_plan_remark_origin(obj->plan, "#", &header);
+    if (!mm_text_finish(&header))
+        return false;
+
     struct mm_builder builder = mm_plan_builder(obj->plan, err);
     size_t next = 0;
-    mm_add_bytes(&builder, header, sizeof header - 1);
+    mm_add_bytes(&builder, header.data, header.length);
     add_blocks(&builder, obj, &next, VERTEX_SECTIONS * blocks_for(source->vertex_count));
     for (uint32_t i = 0; i < source->part_count && !builder.failed; i++) {
         struct mm_text group = {.memory = &work->memory, .err = err};

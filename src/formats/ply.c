@@ -37,9 +37,12 @@ static void make_faces(const void *packer, uint32_t unused, uint64_t first, size
     }
 }
 
-static void write_header(const struct mm_source *source, bool colored, struct mm_text *out)
+static void write_header(const struct mm_plan *plan, bool colored, struct mm_text *out)
 {
-    mm_text_add(out, "ply\nformat binary_little_endian 1.0\ncomment meshmill\nelement vertex ");
+    const struct mm_source *source = plan->source;
+    mm_text_add(out, "ply\nformat binary_little_endian 1.0\ncomment meshmill\n");
+    mm_plan_remark_origin(plan, "comment", out);
+    mm_text_add(out, "element vertex ");
     mm_text_int(out, source->vertex_count);
     mm_text_add(out, "\nproperty float x\nproperty float y\nproperty float z\n"
                      "property float nx\nproperty float ny\nproperty float nz\n"
@@ -64,7 +67,7 @@ static bool lay_out(struct mm_plan *plan, struct mm_error *err)
     if (!mm_plan_fixed_packer(plan, &vertex, 1, err))
         return false;
     struct mm_text header = mm_plan_text(plan, err);
-    write_header(source, colored, &header);
+    write_header(plan, colored, &header);
     if (!mm_text_finish(&header))
         return false;
 

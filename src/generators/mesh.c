@@ -16,7 +16,8 @@ struct options {
 
 static const struct mm_param params[] = {
     {MM_ASSET(struct options, source), .flags = MM_REQUIRED,
-     .help = "The model: a GLB, a glTF with embedded buffers, an OBJ or an STL, plain or gzipped."},
+     .help = "The model: a GLB, a glTF with embedded buffers, an OBJ or an STL, plain or gzipped. "
+             "The examples name a built-in one."},
     {MM_CHOICE(struct options, up, mm_up_names), .preset = {MM_UP_AUTO},
      .help = "The file's axis that points up, and so becomes Y. auto is z for an STL, else y."},
     {0},

@@ -94,11 +94,12 @@ bool mm_check_precision(double feature, double extent, const char *pointer, cons
     if (feature >= finest)
         return true;
     bool of_cells = pointer && !strcmp(pointer, "/resolution");
-    return mm_fail(err, MM_ERR_PRECISION, pointer,
-                   "%s is %s, too small for float32 in a shape that extends to %s; %s at least %s",
-                   what, three_digits(feature, nearest).text, three_digits(extent, nearest).text,
-                   of_cells ? "lower the resolution until it is" : "make it",
-                   three_digits(finest, ceil).text);
+    return mm_fail(
+        err, MM_ERR_PRECISION, pointer,
+        "%s is %s, too small for float32 in a shape that extends to %s; make it at least %s%s",
+        what, three_digits(feature, nearest).text, three_digits(extent, nearest).text,
+        three_digits(finest, ceil).text,
+        of_cells ? ": lower the resolution, or change the shape's proportions" : "");
 }
 
 void mm_source_vertices(const struct mm_source *source, uint32_t first, uint32_t count,

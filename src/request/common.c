@@ -194,7 +194,8 @@ static const struct common_key {
      .formats = BIN,
      .syntax = {read_buffer, wants_all_buffers, write_buffer, write_buffer_schema}},
     {.row = {MM_BOOL(struct mm_request, descriptor), .preset = {true},
-             .help = "Whether to describe the mesh. If false, no triangle is made."},
+             .help = "Whether to describe the mesh. If false, no triangle is made, unless an op "
+                     "adds to `data`."},
      .formats = JSON},
     {.row = {MM_CHOICE(struct mm_request, compression, compression_names),
              .help = "meshopt compresses the buffers without loss, as EXT_meshopt_compression."},
@@ -204,7 +205,8 @@ static const struct common_key {
              .help = "The picture's width and height in pixels."},
      .formats = PNG},
     {.row = {VIEW_ROW, .unit = "degrees",
-             .help = "Where the camera stands: its azimuth, and its elevation from -90 to 90."},
+             .help = "Where the camera stands: its azimuth, 0 on +Z and 90 on +X, and its "
+                     "elevation from -90 to 90."},
      .formats = PNG,
      .syntax = {.read = read_view}},
     {.row = {MM_BOOL(struct mm_request, wireframe),

@@ -7,7 +7,7 @@
 #include <string.h>
 #include <strings.h>
 
-enum { LONGEST_COMPARED = 40, LONGEST_QUOTED = 60, LONGEST_LIST = 320 };
+enum { LONGEST_COMPARED = 40, LONGEST_QUOTED = 60, LONGEST_LIST = 400 };
 
 static int lower(char c)
 {
@@ -107,16 +107,42 @@ struct mm_phrase mm_name_list(const char *const *names)
     return made;
 }
 
-/* What other tools call things, and our name for each. */
+/* What other tools or generators call things, and our name for each. The first that fits wins. */
 static const char *const synonyms[][2] = {
-    {"ball", "uv_sphere"},          {"circle", "disc"},        {"cube", "box"},
-    {"decimate", "simplify"},       {"depth", "size"},         {"detail", "resolution"},
-    {"divisions", "resolution"},    {"donut", "torus"},        {"move", "translate"},
-    {"pixels", "image_size"},       {"position", "translate"}, {"rotate", "transform"},
-    {"rotation", "rotate"},         {"scale", "transform"},    {"segments", "resolution"},
-    {"shatter", "fracture"},        {"slice", "cut"},          {"sphere", "uv_sphere"},
-    {"subdivisions", "resolution"}, {"texcoord", "uv"},        {"translate", "transform"},
-    {"translation", "translate"},   {"triplanar", "box"},      {"width", "size"},
+    {"ball", "uv_sphere"},
+    {"caps", "fill"},
+    {"circle", "disc"},
+    {"closed", "sealed"},
+    {"cube", "box"},
+    {"decimate", "simplify"},
+    {"depth", "size"},
+    {"detail", "resolution"},
+    {"divisions", "resolution"},
+    {"donut", "torus"},
+    {"fill", "caps"},
+    {"amplitude", "hills"},
+    {"hills", "amplitude"},
+    {"move", "translate"},
+    {"pixels", "image_size"},
+    {"position", "translate"},
+    {"rotate", "transform"},
+    {"rotation", "rotate"},
+    {"scale", "transform"},
+    {"segments", "resolution"},
+    {"shatter", "fracture"},
+    {"size", "fit"},
+    {"size", "radius"},
+    {"size", "resolution"},
+    {"slice", "cut"},
+    {"sphere", "uv_sphere"},
+    {"subdivisions", "resolution"},
+    {"texcoord", "uv"},
+    {"translate", "transform"},
+    {"translation", "translate"},
+    {"triplanar", "box"},
+    {"width", "size"},
+    {"wind", "wind_direction"},
+    {"wind_direction", "wind"},
 };
 
 static const char *synonym_among(const char *const *names, const char *text, size_t length)
@@ -128,6 +154,15 @@ static const char *synonym_among(const char *const *names, const char *text, siz
             return ours;
     }
     return NULL;
+}
+
+int mm_name_find_respelt(const char *const *names, const char *text, size_t length)
+{
+    static const char *const spellings[][2] = {{"centre", "center"}, {"meters", "metres"}};
+    for (size_t i = 0; i < MM_COUNT_OF(spellings); i++)
+        if (mm_name_is(spellings[i][0], text, length))
+            return mm_name_find(names, spellings[i][1], strlen(spellings[i][1]));
+    return -1;
 }
 
 /* As "height" is of "wall_height". */

@@ -11,11 +11,14 @@ bool mm_name_is(const char *name, const char *text, size_t length);
 /* The position of the name that `text` spells, or -1. */
 int mm_name_find(const char *const *names, const char *text, size_t length);
 
+/* The same for a word that we spell the other way, British or American. */
+int mm_name_find_respelt(const char *const *names, const char *text, size_t length);
+
 /* How many slips of the keyboard lie between the two. An abbreviation counts as one. */
 unsigned mm_name_distance(const char *name, const char *text, size_t length);
 
 struct mm_phrase {
-    char text[400];
+    char text[500];
 };
 
 /* Adds as much as fits. */

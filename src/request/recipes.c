@@ -19,10 +19,18 @@ const struct mm_generator *mm_generator_find(const struct mm_generator *const *g
     for (size_t i = 0; generators[i]; i++)
         if (mm_name_is(generators[i]->name, name, length))
             return generators[i];
-    const char *names[MM_MAX_GENERATORS + 1];
+    const char *names[MM_MAX_GENERATORS + 1], *ops[MM_MAX_OPS + 1];
     mm_generator_names(generators, names);
-    mm_error_set(err, MM_ERR_UNKNOWN_GENERATOR, NULL, "unknown generator %s; %s",
-                 mm_quoted(name, length).text, mm_name_advice(names, name, length).text);
+    mm_op_names(ops);
+    int op = mm_name_find(ops, name, length);
+    if (op >= 0)
+        mm_error_set(err, MM_ERR_UNKNOWN_GENERATOR, NULL,
+                     "%s is an op, not a generator: it follows one, as in box.glb?ops=%s, and "
+                     "/v1/generators describes it",
+                     ops[op], ops[op]);
+    else
+        mm_error_set(err, MM_ERR_UNKNOWN_GENERATOR, NULL, "unknown generator %s; %s",
+                     mm_quoted(name, length).text, mm_name_advice(names, name, length).text);
     return NULL;
 }
 
@@ -60,8 +68,11 @@ bool mm_recipe_read(const struct mm_value *value, struct mm_recipe *recipe,
     names[own] = "ops";
     names[own + 1] = "generator";
     names[own + 2] = NULL;
-    if (!mm_value_members(value, names, members, err) ||
-        !mm_params_read(generator->params, members, options, memory, err) ||
+    if (!mm_value_members(value, names, members, err)) {
+        mm_steps_claim_key(value, names, err);
+        return false;
+    }
+    if (!mm_params_read(generator->params, members, options, memory, err) ||
         !mm_steps_read(&members[own], recipe, memory, err))
         return false;
     return !generator->settle || generator->settle(options, err) ||

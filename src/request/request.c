@@ -6,6 +6,7 @@
 #include "request/key.h"
 #include "request/reader.h"
 #include "request/recipes.h"
+#include "request/steps.h"
 #include "request/tiling.h"
 #include "request/unsettle.h"
 
@@ -78,8 +79,11 @@ static bool read_values(void *state)
         names[count++] = mm_tiling_names[i];
     names[count++] = "generator";
     names[count] = NULL;
-    if (!mm_value_members(&root, names, members, err))
+    if (!mm_value_members(&root, names, members, err)) {
+        if (!reading->tiled)
+            mm_steps_claim_key(&root, names, err);
         return false;
+    }
 
     struct stored_request *stored =
         mm_zalloc(reading->memory, 1, sizeof *stored + generator->options_size, err);

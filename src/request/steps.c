@@ -4,6 +4,8 @@
 #include "request/schema.h"
 #include "request/unsettle.h"
 
+#include <string.h>
+
 void mm_op_names(const char *names[MM_MAX_OPS + 1])
 {
     for (size_t i = 0; i < MM_MAX_OPS && mm_ops[i]; i++)
@@ -12,11 +14,16 @@ void mm_op_names(const char *names[MM_MAX_OPS + 1])
 }
 
 /* `item` is an object, or else should be the name itself. */
+static struct mm_value name_of(const struct mm_value *item)
+{
+    return json_is_object(item->json) ? mm_value_member(item, "op") : *item;
+}
+
 static const struct mm_op *read_op(const struct mm_value *item, struct mm_error *err)
 {
     const char *names[MM_MAX_OPS + 1];
     mm_op_names(names);
-    struct mm_value name = json_is_object(item->json) ? mm_value_member(item, "op") : *item;
+    struct mm_value name = name_of(item);
     int found = mm_value_find(&name, names);
     if (found >= 0)
         return mm_ops[found];
@@ -76,6 +83,52 @@ bool mm_steps_read(const struct mm_value *value, struct mm_recipe *recipe, struc
     recipe->steps = steps;
     recipe->step_count = count;
     return true;
+}
+
+/* NULL if `name` names no op, or the op has no such parameter. */
+static const struct mm_op *op_with_key(const char *name, size_t length, const char *key)
+{
+    for (const struct mm_op *const *op = mm_ops; *op; op++)
+        for (const struct mm_param *row = (*op)->params; row->name; row++)
+            if (mm_name_is((*op)->name, name, length) && mm_name_is(row->name, key, strlen(key)))
+                return *op;
+    return NULL;
+}
+
+/* One of the recipe's own ops, or else the one that people expect every generator to have. */
+static const struct mm_op *owner_of(const char *key, const struct mm_value *recipe)
+{
+    struct mm_value ops = mm_value_member(recipe, "ops");
+    bool listed = json_is_array(ops.json);
+    for (size_t i = 0; i < (listed ? json_array_size(ops.json) : 1); i++) {
+        struct mm_value item = listed ? mm_value_item(&ops, i) : ops, name = name_of(&item);
+        const struct mm_op *op =
+            op_with_key(json_string_value(name.json), json_string_length(name.json), key);
+        if (op)
+            return op;
+    }
+    return op_with_key("transform", strlen("transform"), key);
+}
+
+void mm_steps_claim_key(const struct mm_value *recipe, const char *const *names,
+                        struct mm_error *err)
+{
+    json_t *json = recipe->json;
+    void *at = err->code == MM_ERR_UNKNOWN_KEY ? json_object_iter(json) : NULL;
+    for (; at; at = json_object_iter_next(json, at)) {
+        const char *key = json_object_iter_key(at);
+        if (mm_name_find(names, key, strlen(key)) >= 0)
+            continue;
+        const struct mm_op *op = owner_of(key, recipe);
+        struct mm_value stray = {.parent = recipe, .key = key, .name = key};
+        if (op)
+            mm_value_error(&stray, err, MM_ERR_UNKNOWN_KEY,
+                           "belongs to the op %s, so it goes in ops: [{\"op\":\"%s\",%s:...}]. "
+                           "The keys here are %s",
+                           op->name, op->name, mm_quoted(key, strlen(key)).text,
+                           mm_name_list(names).text);
+        return;
+    }
 }
 
 void mm_steps_write(const struct mm_recipe *recipe, enum mm_spelling spelling, struct mm_text *out,

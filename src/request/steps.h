@@ -18,6 +18,10 @@ void mm_op_names(const char *names[MM_MAX_OPS + 1]);
 bool mm_steps_read(const struct mm_value *value, struct mm_recipe *recipe, struct mm_memory *memory,
                    struct mm_error *err);
 
+/* After mm_value_members() has refused a recipe: if its unknown key is an op's, says so instead. */
+void mm_steps_claim_key(const struct mm_value *recipe, const char *const *names,
+                        struct mm_error *err);
+
 void mm_steps_write(const struct mm_recipe *recipe, enum mm_spelling spelling, struct mm_text *out,
                     const char *key);
 

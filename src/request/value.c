@@ -177,11 +177,13 @@ int mm_value_find(const struct mm_value *value, const char *const *names)
 bool mm_value_choice(const struct mm_value *value, const char *const *names, int *choice,
                      struct mm_error *err)
 {
-    *choice = mm_value_find(value, names);
-    if (*choice >= 0)
-        return true;
     const char *text = json_string_value(value->json);
     size_t length = json_string_length(value->json);
+    *choice = mm_name_find(names, text, length);
+    if (*choice < 0)
+        *choice = mm_name_find_respelt(names, text, length);
+    if (*choice >= 0)
+        return true;
     if (!length)
         return mm_value_expected(value, mm_name_list(names).text, err);
     return mm_value_fail(value, err, MM_ERR_UNKNOWN_VALUE, "cannot be %s; %s",

@@ -241,7 +241,16 @@ test("every command has help", () => {
   assert.ok(commands.includes("generate"));
   for (const command of commands) {
     assert.ok(printed(command, "--help").startsWith(`Usage: meshmill ${command}`));
+    assert.equal(printed("help", command), printed(command, "--help"));
   }
+  assert.match(printed("bake", "--help"), /extent, the side of a terrain/);
+});
+
+folderTest("an empty mesh is written, with a note", (folder) => {
+  const cut = (y) => `meshmill generate box 'ops={"op":"cut","keep":"front","point":[0,${y},0]}' -o cut.stl`;
+  assert.equal(folder.sh(cut(0)).stderr, "");
+  assert.equal(folder.sh(cut(5)).stderr, "meshmill: note: the mesh has no triangles\n");
+  assert.equal(folder.read("cut.stl").length, 84);
 });
 
 test("docs/generators.md is up to date", () => {

@@ -37,6 +37,18 @@ serverTest("STL normals point outward in every space", [], async (server) => {
   }
 });
 
+serverTest("OBJ and PLY remark on an origin that is not zero, in their space", [], async (server) => {
+  const far = { generator: "box", ops: [{ op: "transform", translate: [500000, 0, 4000000] }] };
+  const remark = async (request) =>
+    (await server.mesh(request)).body.toString("latin1").match(/^.* origin .*/m)?.[0];
+  assert.equal(await remark({ ...far, format: "obj" }), "# origin 500000 0 4000000");
+  assert.equal(await remark({ ...far, format: "ply", space: "blender" }), "comment origin 500000 -4000000 0");
+  for (const format of ["obj", "ply"]) {
+    assert.equal(await remark({ generator: "box", format }), undefined);
+    await assertFaithfulFile(server, { ...far, format });
+  }
+});
+
 async function assertAssimpCounts(server, folder) {
   for (const shape of await exampleShapes(server)) {
     const { body } = await server.mesh({ ...shape, format: "json" });

@@ -21,7 +21,7 @@ static const struct mm_param params[] = {
     {MM_INTS(struct mm_dungeon_options, room_size), .flags = MM_UNIFORM, .min = 2, .max = 256,
      .preset = {4, 12}, .usual = {3, 16},
      .help = "[min, max]: the cells along a side of a room or chamber. Rooms shrink to fit a map "
-             "that is smaller still."},
+             "that is smaller still. A maze has none."},
     {MM_INT(struct mm_dungeon_options, corridor_width), .min = 1, .max = 8, .preset = {1},
      .usual = {1, 3},
      .help = "The cells across a corridor and its doors, and the least across a tunnel or room."},

@@ -11,7 +11,7 @@ static const char *const nodata_names[] = {"hole", "fill", NULL};
 static const struct mm_param params[] = {
     {MM_ASSET(struct mm_map_options, source), .flags = MM_REQUIRED,
      .help = "The elevation file: PNG, GeoTIFF, ESRI ASCII grid, SRTM .hgt or raw 16-bit, gzipped "
-             "or not."},
+             "or not. The examples name a built-in one."},
     {MM_INTS(struct mm_map_options, resolution), .flags = MM_OPTIONAL | MM_SHORTHAND, MM_CELLS,
      .usual = {8, 512},
      .help = "Resamples to this many cells in x and z, over the same extent. One number is for "

@@ -24,9 +24,11 @@ static const char *const caps_names[] = {"both", "top", "bottom", "none", NULL};
     MM_REAL(struct options, height), MM_LENGTH, \
         .preset = {2}, .usual = {0.1, 8},       \
         .help = "The length along Y, half of it below the origin."
-#define CAPS_ROW                                 \
-    MM_CHOICE(struct options, caps, caps_names), \
-        .preset = {CAPS_BOTH}, .help = "Which ends are closed by a flat cap. An apex needs none."
+#define CAPS_ROW                                                                                  \
+    MM_CHOICE(struct options, caps, caps_names),                                                  \
+        .preset = {CAPS_BOTH},                                                                    \
+        .help = "Which ends are closed by a flat cap. An apex gets none, so a cone's top is the " \
+                "same either way."
 #define SWEEP_ROW                             \
     MM_REAL(struct options, sweep), MM_SWEEP, \
         .help = MM_SWEEP_HELP "Flat faces close the cuts, with or without caps."

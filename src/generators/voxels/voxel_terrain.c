@@ -10,7 +10,7 @@ enum { WORLD_STREAM = 6 };
 struct options {
     struct mm_voxel_world_options world;
     int32_t chunk[3], resolution;
-    bool closed;
+    bool sealed;
     struct mm_voxel_options mesher;
     struct mm_list edits;
 };
@@ -39,7 +39,7 @@ static const struct mm_param params[] = {
      .help = "How wide tunnels and caverns are. 0 is none."},
     {MM_REAL(struct mm_voxel_world_options, trees), .min = 0, .max = 1, .preset = {0.5},
      .help = "How thickly trees grow. 0 is none."},
-    {MM_BOOL(struct options, closed),
+    {MM_BOOL(struct options, sealed),
      .help = "Takes everything outside the chunk for air, so that it has sides and a bottom, like "
              "a diorama. Leave it off for chunks that will be put together."},
     MM_VOXEL_PARAMS(struct options, mesher),
@@ -51,8 +51,8 @@ static const struct mm_param params[] = {
 
 static const char *const examples[] = {
     "{\"generator\": \"voxel_terrain\", \"seed\": 2, \"chunk\": [-1, 0, -1], \"resolution\": 96, "
-    "\"amplitude\": 64, \"feature_size\": 112, \"closed\": true}",
-    "{\"generator\": \"voxel_terrain\", \"closed\": true, \"edits\": ["
+    "\"amplitude\": 64, \"feature_size\": 112, \"sealed\": true}",
+    "{\"generator\": \"voxel_terrain\", \"sealed\": true, \"edits\": ["
     "{\"shape\": \"sphere\", \"center\": [31, 6, 9], \"radius\": 4}, "
     "{\"shape\": \"box\", \"center\": [20.5, 8.5, 24], \"size\": [3, 1, 12], "
     "\"material\": \"planks\"}, "
@@ -155,7 +155,7 @@ static bool prepare(const void *settled, struct mm_source *source, struct mm_wor
                     struct mm_error *err)
 {
     const struct options *options = settled;
-    int32_t side = options->resolution, border = !options->closed;
+    int32_t side = options->resolution, border = !options->sealed;
     struct job *job = mm_zalloc(&work->memory, 1, sizeof *job, err);
     if (!job || !mm_voxel_grid_allocate(&job->mesh.grid, (const int32_t[]){side, side, side},
                                         &work->memory, err))

@@ -26,7 +26,8 @@ static const struct mm_param color_row = {MM_ITEM_RGBA};
 
 static const struct mm_param params[] = {
     {MM_ASSET(struct options, source), .flags = MM_OPTIONAL,
-     .help = "A MagicaVoxel .vox file, plain or gzipped, in place of resolution and cells."},
+     .help = "A MagicaVoxel .vox file, plain or gzipped, in place of resolution and cells. The "
+             "examples name a built-in one."},
     {MM_INTS(struct options, resolution), .flags = MM_OPTIONAL | MM_UNIFORM, .min = 1,
      .max = MM_MOST_VOXELS_A_SIDE, .usual = {1, 32},
      .help = "The number of cells along x, y (up) and z."},

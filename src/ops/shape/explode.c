@@ -3,11 +3,11 @@
 #include "ops/shape/reshaping.h"
 
 struct options {
-    double amount;
+    double expansion;
 };
 
 static const struct mm_param params[] = {
-    {MM_REAL(struct options, amount), .min = 0, .max = 100, .preset = {0.3}, .usual = {0, 2},
+    {MM_REAL(struct options, expansion), .min = 0, .max = 100, .preset = {0.3}, .usual = {0, 2},
      .help = "How far each piece moves, as a share of its pivot's distance from the middle of the "
              "mesh."},
     {0},
@@ -16,13 +16,13 @@ static const struct mm_param params[] = {
 static const char *const examples[] = {
     "{\"generator\": \"icosphere\", \"ops\": [{\"op\": \"cut\"}, {\"op\": \"cut\", \"normal\": [1, "
     "0, 0]}, "
-    "{\"op\": \"cut\", \"normal\": [0, 0, 1]}, {\"op\": \"explode\", \"amount\": 0.6}]}",
+    "{\"op\": \"cut\", \"normal\": [0, 0, 1]}, {\"op\": \"explode\", \"expansion\": 0.6}]}",
     NULL,
 };
 
 struct explosion {
     struct mm_model *model;
-    double amount;
+    double expansion;
 };
 
 static bool move_pieces(struct mm_work *work, void *state, size_t index, struct mm_error *err)
@@ -33,14 +33,15 @@ static bool move_pieces(struct mm_work *work, void *state, size_t index, struct 
     struct mm_bounds bounds = mm_model_bounds(model);
     struct mm_vec3 middle =
         mm_vec3_scale(mm_vec3_add(mm_vec3_of(bounds.min), mm_vec3_of(bounds.max)), 0.5);
-    if (mm_vec3_distance(mm_vec3_of(bounds.min), mm_vec3_of(bounds.max)) * explosion->amount > 1e12)
-        return mm_fail(err, MM_ERR_OUT_OF_RANGE, "/amount",
-                       "the pieces would move over 1e12 m; use a smaller amount");
+    if (mm_vec3_distance(mm_vec3_of(bounds.min), mm_vec3_of(bounds.max)) * explosion->expansion >
+        1e12)
+        return mm_fail(err, MM_ERR_OUT_OF_RANGE, "/expansion",
+                       "the pieces would move over 1e12 m; use a smaller expansion");
     for (uint32_t i = 0; i < model->part_count; i++) {
         const struct mm_part *part = &model->parts[i];
         float *pivot = model->pieces[part->piece].pivot;
         struct mm_vec3 step =
-            mm_vec3_scale(mm_vec3_sub(mm_vec3_of(pivot), middle), explosion->amount);
+            mm_vec3_scale(mm_vec3_sub(mm_vec3_of(pivot), middle), explosion->expansion);
         for (uint32_t k = part->first_vertex; k < part->first_vertex + part->vertex_count; k++) {
             float *position = model->vertices[k].position;
             mm_vec3_store(position, mm_vec3_add(mm_vec3_of(position), step));
@@ -63,7 +64,7 @@ static bool apply(const void *raw, struct mm_model *model, struct mm_findings *f
     struct explosion *explosion = mm_alloc(&work->memory, 1, sizeof *explosion, err);
     if (!explosion)
         return false;
-    *explosion = (struct explosion){model, options->amount};
+    *explosion = (struct explosion){model, options->expansion};
     return mm_work_add(work, move_pieces, explosion, 1, model->vertex_count, err);
 }
 

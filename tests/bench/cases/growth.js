@@ -83,8 +83,9 @@ const SIZES = {
   quads: (times) => ({
     quads: range(1000 * times, (i) => ({ origin: [0, 0, i], u: [1, 0, 0], v: [0, 1, 0] })),
   }),
-  // A border keeps its width, and its flat sea would make the small map cheaper for each cell.
-  hex_map: (times) => ({
+  hex_map: (times) => ({ resolution: [square(40, times), square(30, times)] }),
+  // A border keeps its width, and its flat sea makes the small map cheaper for each cell.
+  "hex_map without borders": (times) => ({
     resolution: [square(40, times), square(30, times)],
     map_border_x: 0,
     map_border_z: 0,
@@ -146,7 +147,7 @@ function tenfold(row) {
     const size = compare("bytes");
     assert.ok(size.ours > 3 * size.peer, `${name} has hardly grown`);
     return [
-      { name: `${name}, time`, ...compare("ms"), atMost: row === "hex_map" ? 16 : 13 },
+      { name: `${name}, time`, ...compare("ms"), atMost: generatorOf(row) === "hex_map" ? 16 : 13 },
       { name: `${name}, memory`, ...compare("KB"), atMost: 11 },
     ];
   }

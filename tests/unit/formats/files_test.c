@@ -11,7 +11,7 @@ TEST(obj_has_colours_in_srgb_and_a_group_for_each_part)
     struct sample *sample = sample_make(sample_new(2, 3), "obj");
     ck_assert_str_eq(sample->output.media_type, "model/obj");
     ck_assert_str_eq((const char *)sample->bytes,
-                     "# Wavefront OBJ from meshmill\n"
+                     "# Wavefront OBJ from meshmill\n# origin 6378137.125 0 -0.1\n"
                      "v 0 0 -1 0 0 0\nv 1 1 -1 0 0.2078 0\nv 2 0 -1 0 0 0.2078\n"
                      "v 3 1 -2 0.6863 0 0\nv 4 0 -2 0 0.7804 0\nv 5 1 -2 0 0 0.8627\n"
                      "vt 0 1\nvt 0 0.85714287\nvt 0.2857143 1\n"
@@ -145,7 +145,8 @@ TEST(empty_meshes_are_headers)
     struct sample *obj = sample_make(sample_new(0, 3), "obj");
     struct sample *stl = sample_make(sample_new(0, 3), "stl");
     struct sample *ply = sample_make(sample_new(0, 3), "ply");
-    ck_assert_str_eq((const char *)obj->bytes, "# Wavefront OBJ from meshmill\n");
+    ck_assert_str_eq((const char *)obj->bytes,
+                     "# Wavefront OBJ from meshmill\n# origin 6378137.125 0 -0.1\n");
     ck_assert_uint_eq(stl->output.size, 84);
     ck_assert_uint_eq(word_at(stl->bytes + 80), 0);
     ck_assert_ptr_nonnull(strstr((const char *)ply->bytes, "element vertex 0\n"));

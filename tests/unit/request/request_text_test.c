@@ -12,6 +12,9 @@ static const struct spelling spellings[] = {
     {"sample.glb?count=null", "sample.glb"},
     {"sample.glb?point=1%2C+2,%203", "sample.glb?point=1,2,3"},
     {"sample.glb?point=%5B1,+2e+1,+3%5D", "sample.glb?point=1,20,3"},
+    {"sample.glb?brushes={\"center\":[1,2]},{\"center\":[3,4]}",
+     "sample.glb?brushes=%5B%7B%22center%22:%5B1,2%5D%7D,%7B%22center%22:%5B3,4%5D%7D%5D"},
+    {"plane.glb?anchor=Centre", "plane.glb"},
     {"s%61mple.glb?c%6Funt=4", "sample.glb?count=4"},
     {"\xEF\xBB\xBF" SAMPLE("\"count\": 4"), "sample.glb?count=4"},
 };
@@ -39,6 +42,7 @@ static const struct refusal refusals[] = {
     {"sample.glb?count=1%00", MM_ERR_MALFORMED, "/count", "%00"},
     {"sample.glb%00", MM_ERR_MALFORMED, "", "%00"},
     {"sample.glb?size=[1,", MM_ERR_MALFORMED, "/size", "size is not valid JSON: line 1"},
+    {"sample.glb?brushes={},{\"kind\":}", MM_ERR_MALFORMED, "/brushes", "unexpected token"},
     {"sample.glb?brushes=[{\"kind\":1,\"kind\":1}]", MM_ERR_REPEATED_KEY, "/brushes/0/kind",
      "twice"},
     {"", MM_ERR_MALFORMED, "", "the body is empty; send a JSON object"},

@@ -49,10 +49,10 @@ static const char *unit_of(struct row row)
     return row.param->unit ? row.param->unit : "no unit";
 }
 
-/* Worlds of cells count in cells and steps; `amount` is whatever its brush or op does. */
+/* A hex world counts its heights in steps, as its `data` does. */
 static bool is_exception(struct row row)
 {
-    return is(row, "hex_map", "water_level") || is(row, "explode", "amount");
+    return is(row, "hex_map", "water_level");
 }
 
 static bool same_kind(const struct mm_param *a, const struct mm_param *b)
@@ -132,6 +132,12 @@ static const struct {
     {"torus.glb?major_radius=9", "did you mean \"radius\"?"},
     {"dungeon.glb?height=9", "did you mean \"wall_height\"?"},
     {"hex_map.glb?colour_by=moisture", "did you mean \"color_by\"?"},
+    {"hex_map.glb?size=9", "did you mean \"resolution\"?"},
+    {"uv_sphere.glb?size=9", "did you mean \"radius\"?"},
+    {"heightmap.glb?size=9", "did you mean \"fit\"?"},
+    {"hex_map.glb?wind=9", "did you mean \"wind_direction\"?"},
+    {"fracture.glb", "fracture is an op, not a generator"},
+    {"box.glb?seed=4", "unknown key \"seed\"; expected size"},
     {"cube.glb", "did you mean \"box\"?"},
     {"teapot.glb", "\"teapot\"; expected square_grid, "},
     {"teapot.glb", "mesh or group"},
@@ -142,6 +148,17 @@ TEST_EACH(a_guess_is_made_only_when_it_is_likely, MM_COUNT_OF(wrong_names))
     struct mm_error err;
     ck_assert_ptr_null(try_make(wrong_names[_i].request, &err));
     ck_assert_msg(strstr(err.detail, wrong_names[_i].advice), "%s", err.detail);
+}
+
+TEST(a_key_of_an_op_is_sent_to_it)
+{
+    expect_refusal("box.glb?ops=weld,fracture&Pieces=4", MM_ERR_UNKNOWN_KEY, "/Pieces",
+                   "[{\"op\":\"fracture\",\"Pieces\":...}]");
+    expect_refusal("box.glb?ops={\"op\":\"uv\"}&scale=2", MM_ERR_UNKNOWN_KEY, "/scale",
+                   "belongs to the op uv");
+    expect_refusal("box.glb?scale=2", MM_ERR_UNKNOWN_KEY, "/scale", "belongs to the op transform");
+    expect_refusal("group.glb?items=[{\"generator\":\"box\",\"rotate\":1}]", MM_ERR_UNKNOWN_KEY,
+                   "/items/0/rotate", "items[0].rotate belongs to the op transform");
 }
 
 TEST(a_refusal_names_the_parameter_that_it_is_about)

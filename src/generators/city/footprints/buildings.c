@@ -23,7 +23,7 @@ static const char *const coordinate_names[] = {"degrees", "metres", NULL};
 static const struct mm_param params[] = {
     {MM_ASSET(struct options, source), .flags = MM_OPTIONAL,
      .help = "A GeoJSON file of footprints, plain or gzipped, whole or with a feature to a line. "
-             "Give this or `geojson`."},
+             "Give this or `geojson`. The examples name a built-in one."},
     {MM_JSON(struct options, geojson), .flags = MM_OPTIONAL,
      .help = "The footprints themselves: a FeatureCollection, a Feature or a geometry. Each "
              "polygon rises from its `min_height` or `building:min_level` to its `height` or "

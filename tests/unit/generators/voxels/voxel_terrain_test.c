@@ -168,8 +168,8 @@ TEST_EACH(chunks_of_any_size_show_each_exposed_face_once_and_shade_it_alike, MM_
 
 TEST(a_closed_chunk_has_the_same_voxels_with_air_around_them)
 {
-    struct chunk open = chunk_make(SIDE, 1, 0, 0, "\"closed\": false");
-    struct chunk closed = chunk_make(SIDE, 1, 0, 0, "\"closed\": true");
+    struct chunk open = chunk_make(SIDE, 1, 0, 0, "\"sealed\": false");
+    struct chunk closed = chunk_make(SIDE, 1, 0, 0, "\"sealed\": true");
     expect_part_of(&closed, &open);
     struct faces *faces = no_faces(&closed);
     add_chunk(faces, &closed);
@@ -213,7 +213,7 @@ TEST(the_furthest_chunks_are_flawless)
 
 TEST(data_names_each_material_with_the_colour_and_part_that_the_mesh_gives_it)
 {
-    struct chunk chunk = chunk_make(32, 0, 0, 0, "\"occlusion\": false, \"closed\": true");
+    struct chunk chunk = chunk_make(32, 0, 0, 0, "\"occlusion\": false, \"sealed\": true");
     const struct mm_source *source = &chunk.made->mesh.source;
     json_t *materials = json_object_get(chunk.data, "materials");
     ck_assert_uint_eq(json_array_size(materials), MM_WORLD_MATERIAL_COUNT);

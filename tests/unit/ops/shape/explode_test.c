@@ -6,7 +6,7 @@ TEST(pieces_and_their_pivots_move_from_the_middle)
 {
     struct shaped *box = shaped_from("box.json?size=4");
     reshape(box, "{'op': 'cut', 'point': [0, 1, 0]}");
-    reshape(box, "{'op': 'explode', 'amount': 2}");
+    reshape(box, "{'op': 'explode', 'expansion': 2}");
     EXPECT_FLOATS(box->model.pieces[0].pivot, 0, 4.5F, 0);
     EXPECT_FLOATS(box->model.pieces[1].pivot, 0, -1.5F, 0);
     struct mm_bounds bounds = mm_model_bounds(&box->model);
