@@ -3,17 +3,18 @@ import test from "node:test";
 import { isDeepStrictEqual } from "node:util";
 import { measurePins, readPins, unannounced } from "./pins.js";
 
-for (const simd of ["on", "off"]) {
-  for (const workers of [1, 4]) {
-    const settings = `SIMD ${simd}, --workers ${workers}`;
-    if (!settings.includes(process.env.PINS_ONLY ?? "")) continue;
-    test(`the examples have their pinned bytes: ${settings}`, async () => {
-      const [pinned, measured] = [readPins(), await measurePins({ workers, simd })];
-      const names = [...new Set([...pinned.keys(), ...measured.keys()])];
-      const wrong = names.filter((name) => !isDeepStrictEqual(pinned.get(name), measured.get(name)));
-      assert.ok(!wrong.length, `changed, new or gone (if meant, make pins): ${wrong.join(" ")}`);
-    });
-  }
+const runs = ["on", "off"]
+  .flatMap((simd) => [1, 4].map((workers) => ({ simd, workers, name: `SIMD ${simd}, --workers ${workers}` })))
+  .filter(({ name }) => name.includes(process.env.PINS_ONLY ?? ""));
+assert.ok(runs.length, "PINS_ONLY matches no run, so no pin would be checked");
+
+for (const run of runs) {
+  test(`the examples have their pinned bytes: ${run.name}`, async () => {
+    const [pinned, measured] = [readPins(), await measurePins(run)];
+    const names = [...new Set([...pinned.keys(), ...measured.keys()])];
+    const wrong = names.filter((name) => !isDeepStrictEqual(pinned.get(name), measured.get(name)));
+    assert.ok(!wrong.length, `changed, new or gone (if meant, make pins): ${wrong.join(" ")}`);
+  });
 }
 
 test("a hash may change only with its ETag, wherever its example stands", () => {
