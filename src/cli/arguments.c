@@ -5,6 +5,7 @@
 #include "request/catalogue.h"
 #include "request/parse.h"
 #include "request/query_writer.h"
+#include "request/steps.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -65,10 +66,10 @@ static const struct mm_generator *generator_named(const char *name, struct mm_er
     const struct mm_generator *generator = mm_catalogue_find(name, length, err);
     if (generator)
         return generator;
-    for (const struct mm_op *const *op = mm_ops; *op; op++)
-        if (mm_name_is((*op)->name, name, length))
-            mm_error_set(err, err->code, NULL, "%s is an op; put it after a generator: box ops=%s",
-                         (*op)->name, (*op)->name);
+    const struct mm_op *op = mm_op_find(name, length);
+    if (op)
+        mm_error_set(err, err->code, NULL, "%s is an op; put it after a generator: box ops=%s",
+                     op->name, op->name);
     if (is_a_file(name))
         mm_error_set(err, err->code, NULL,
                      "%s is a file; put the generator that reads it first, such as mesh or "

@@ -11,6 +11,9 @@ typedef bool mm_parser(const char *text, size_t length, struct mm_value *into,
 /* Any JSON value, in UTF-8. */
 mm_parser mm_parse_json;
 
+/* The same, or several with commas between them, which make a list. */
+mm_parser mm_parse_json_items;
+
 /* These give a whole request, as an object. */
 mm_parser mm_parse_body;
 mm_parser mm_parse_url;

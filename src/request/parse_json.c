@@ -99,7 +99,9 @@ static bool explain(const json_error_t *error, const char *text, size_t length,
     }
 }
 
-bool mm_parse_json(const char *text, size_t length, struct mm_value *into, struct mm_error *err)
+/* Sets *stopped_at_comma if a comma follows a whole value. */
+static bool parse(const char *text, size_t length, struct mm_value *into, bool *stopped_at_comma,
+                  struct mm_error *err)
 {
     /* jansson skips a zero byte that follows a number. */
     if (memchr(text, 0, length))
@@ -113,7 +115,31 @@ bool mm_parse_json(const char *text, size_t length, struct mm_value *into, struc
     json_error_t error;
     into->json = json_loadb(
         text, length, JSON_REJECT_DUPLICATES | JSON_DECODE_ANY | JSON_DECODE_INT_AS_REAL, &error);
-    return into->json || explain(&error, text, length, into, err);
+    if (into->json)
+        return true;
+    *stopped_at_comma = json_error_code(&error) == json_error_end_of_input_expected &&
+                        text[error.position - 1] == ',';
+    return explain(&error, text, length, into, err);
+}
+
+bool mm_parse_json(const char *text, size_t length, struct mm_value *into, struct mm_error *err)
+{
+    return parse(text, length, into, &(bool){false}, err);
+}
+
+bool mm_parse_json_items(const char *text, size_t length, struct mm_value *into,
+                         struct mm_error *err)
+{
+    bool several = false;
+    if (parse(text, length, into, &several, err))
+        return true;
+    if (!several)
+        return false;
+    char *list = mm_arena_alloc(length + 2);
+    list[0] = '[';
+    memcpy(list + 1, text, length);
+    list[length + 1] = ']';
+    return mm_parse_json(list, length + 2, into, err);
 }
 
 static uint32_t utf16_unit(const unsigned char *bytes, bool big_endian)

@@ -85,25 +85,11 @@ static json_t *string_of(struct span span)
     return json_stringn_nocheck(span.text, span.length);
 }
 
-/* `{...},{...}` is a list, as `a,b` is. */
-static bool parse_json_or_list(struct span text, struct mm_value *value, struct mm_error *err)
-{
-    if (mm_parse_json(text.text, text.length, value, err))
-        return true;
-    if (!strstr(err->detail, "end of file expected near ','"))
-        return false;
-    char *list = mm_arena_alloc(text.length + 2);
-    list[0] = '[';
-    memcpy(list + 1, text.text, text.length);
-    list[text.length + 1] = ']';
-    return mm_parse_json(list, text.length + 2, value, err);
-}
-
 static bool parse_value(struct span text, struct mm_value *value, struct mm_error *err)
 {
     text = trimmed(text);
     if (*text.text == '[' || *text.text == '{')
-        return parse_json_or_list(text, value, err);
+        return mm_parse_json_items(text.text, text.length, value, err);
     if (!memchr(text.text, ',', text.length)) {
         value->json = mm_name_is("null", text.text, text.length) ? json_null() : string_of(text);
         return true;

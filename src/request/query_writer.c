@@ -1,5 +1,7 @@
 #include "request/query_writer.h"
 
+#include "base/number.h"
+
 size_t mm_query_begin_pair(struct mm_text *out, const char *name)
 {
     mm_text_append(out, "&", 1);
@@ -10,7 +12,7 @@ size_t mm_query_begin_pair(struct mm_text *out, const char *name)
 
 static bool is_plain(char c)
 {
-    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '-' ||
+    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || mm_is_digit(c) || c == '-' ||
            c == '.' || c == '_' || c == '~' || c == ',' || c == ':';
 }
 

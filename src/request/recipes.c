@@ -19,15 +19,14 @@ const struct mm_generator *mm_generator_find(const struct mm_generator *const *g
     for (size_t i = 0; generators[i]; i++)
         if (mm_name_is(generators[i]->name, name, length))
             return generators[i];
-    const char *names[MM_MAX_GENERATORS + 1], *ops[MM_MAX_OPS + 1];
+    const char *names[MM_MAX_GENERATORS + 1];
     mm_generator_names(generators, names);
-    mm_op_names(ops);
-    int op = mm_name_find(ops, name, length);
-    if (op >= 0)
+    const struct mm_op *op = mm_op_find(name, length);
+    if (op)
         mm_error_set(err, MM_ERR_UNKNOWN_GENERATOR, NULL,
                      "%s is an op, not a generator: it follows one, as in box.glb?ops=%s, and "
                      "/v1/generators describes it",
-                     ops[op], ops[op]);
+                     op->name, op->name);
     else
         mm_error_set(err, MM_ERR_UNKNOWN_GENERATOR, NULL, "unknown generator %s; %s",
                      mm_quoted(name, length).text, mm_name_advice(names, name, length).text);

@@ -13,6 +13,14 @@ void mm_op_names(const char *names[MM_MAX_OPS + 1])
     *names = NULL;
 }
 
+const struct mm_op *mm_op_find(const char *name, size_t length)
+{
+    const struct mm_op *const *op = mm_ops;
+    while (*op && !mm_name_is((*op)->name, name, length))
+        op++;
+    return *op;
+}
+
 /* `item` is an object, or else should be the name itself. */
 static struct mm_value name_of(const struct mm_value *item)
 {
@@ -21,14 +29,14 @@ static struct mm_value name_of(const struct mm_value *item)
 
 static const struct mm_op *read_op(const struct mm_value *item, struct mm_error *err)
 {
-    const char *names[MM_MAX_OPS + 1];
-    mm_op_names(names);
     struct mm_value name = name_of(item);
-    int found = mm_value_find(&name, names);
-    if (found >= 0)
-        return mm_ops[found];
     const char *text = json_string_value(name.json);
     size_t length = json_string_length(name.json);
+    const struct mm_op *op = mm_op_find(text, length);
+    if (op)
+        return op;
+    const char *names[MM_MAX_OPS + 1];
+    mm_op_names(names);
     if (length)
         mm_value_error(&name, err, MM_ERR_UNKNOWN_VALUE, "names the unknown op %s; %s",
                        mm_quoted(text, length).text, mm_name_advice(names, text, length).text);
@@ -88,11 +96,12 @@ bool mm_steps_read(const struct mm_value *value, struct mm_recipe *recipe, struc
 /* NULL if `name` names no op, or the op has no such parameter. */
 static const struct mm_op *op_with_key(const char *name, size_t length, const char *key)
 {
-    for (const struct mm_op *const *op = mm_ops; *op; op++)
-        for (const struct mm_param *row = (*op)->params; row->name; row++)
-            if (mm_name_is((*op)->name, name, length) && mm_name_is(row->name, key, strlen(key)))
-                return *op;
-    return NULL;
+    const struct mm_op *op = mm_op_find(name, length);
+    if (!op)
+        return NULL;
+    const char *keys[MM_MAX_PARAMS + 1];
+    mm_params_names(op->params, keys);
+    return mm_name_find(keys, key, strlen(key)) >= 0 ? op : NULL;
 }
 
 /* One of the recipe's own ops, or else the one that people expect every generator to have. */

@@ -13,6 +13,9 @@ enum {
 /* Fills `names` and ends it with NULL. */
 void mm_op_names(const char *names[MM_MAX_OPS + 1]);
 
+/* NULL if there is none of that name. */
+const struct mm_op *mm_op_find(const char *name, size_t length);
+
 /* Reads and settles the recipe's steps. A name alone stands for an op with its defaults, and one op
  * for a list of one. */
 bool mm_steps_read(const struct mm_value *value, struct mm_recipe *recipe, struct mm_memory *memory,

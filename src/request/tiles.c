@@ -1,5 +1,6 @@
 #include "request/tiles.h"
 
+#include "base/number.h"
 #include "request/query_writer.h"
 #include "request/reader.h"
 #include "request/tiling.h"
@@ -32,7 +33,7 @@ struct mm_tile_path mm_tile_path(struct mm_tile tile, enum mm_resource resource)
 static uint32_t take_number(const char **at)
 {
     uint32_t number = 0;
-    for (; **at >= '0' && **at <= '9'; ++*at)
+    for (; mm_is_digit(**at); ++*at)
         number = number * 10 + (uint32_t)(**at - '0');
     *at += **at == '/';
     return number;

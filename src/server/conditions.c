@@ -1,5 +1,6 @@
 #include "server/conditions.h"
 
+#include "base/number.h"
 #include "base/size.h"
 
 #include <string.h>
@@ -30,7 +31,7 @@ bool mm_etag_listed(const char *list, const char *etag)
 static bool read_position(const char **at, uint64_t *position)
 {
     const char *start = *at;
-    for (*position = 0; **at >= '0' && **at <= '9'; ++*at)
+    for (*position = 0; mm_is_digit(**at); ++*at)
         *position = mm_size_add(mm_size_mul(*position, 10), (uint64_t)(**at - '0'));
     return *at > start;
 }

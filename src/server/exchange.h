@@ -84,6 +84,7 @@ static inline bool mm_exchange_await_work(struct mm_exchange *exchange)
     mm_exchange_suspend(exchange, MM_WAIT_WORK);
     return true;
 }
+
 void mm_exchange_wake(struct mm_exchange *exchange);
 
 /* Closes the connection, with no reply or one cut short. */

@@ -42,6 +42,7 @@ static const struct refusal refusals[] = {
     {"sample.glb?count=1%00", MM_ERR_MALFORMED, "/count", "%00"},
     {"sample.glb%00", MM_ERR_MALFORMED, "", "%00"},
     {"sample.glb?size=[1,", MM_ERR_MALFORMED, "/size", "size is not valid JSON: line 1"},
+    {"sample.glb?brushes={}{}", MM_ERR_MALFORMED, "/brushes", "column 3: end of file expected"},
     {"sample.glb?brushes={},{\"kind\":}", MM_ERR_MALFORMED, "/brushes", "unexpected token"},
     {"sample.glb?brushes=[{\"kind\":1,\"kind\":1}]", MM_ERR_REPEATED_KEY, "/brushes/0/kind",
      "twice"},
